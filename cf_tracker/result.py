@@ -1,0 +1,37 @@
+"""What a tracker says about one frame."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from cf_tracker.box import Box
+
+
+class State(str, Enum):
+    """How far the box can be trusted. Members equal their strings."""
+
+    TRACKING = "tracking"
+    """Measured in this frame."""
+    COASTING = "coasting"
+    """Briefly unseen."""
+    LOST = "lost"
+    """Unseen for longer."""
+
+    def __str__(self) -> str:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Result:
+    """One frame's estimate. Act on `box` only while `state` is `tracking`."""
+
+    box: Box
+    """The best estimate, in every state."""
+    confidence: float
+    """The chance that the box is on the target, from 0 to 1."""
+    state: State
+    velocity: tuple[float, float] = (0.0, 0.0)
+    """Of the box's centre in the image, in pixels a second."""
+    given_up: bool = False
+    """The target was unseen for `give_up_after` seconds; it stays lost until the next `init`."""
