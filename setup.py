@@ -1,0 +1,20 @@
+"""What `pip install .` installs: the library and its command, without ROS."""
+
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+package = ElementTree.parse("package.xml")
+
+setup(
+    name="cf_tracker",
+    version=package.findtext("version"),
+    description=package.findtext("description"),
+    license=package.findtext("license"),
+    maintainer=package.findtext("maintainer"),
+    maintainer_email=package.find("maintainer").get("email"),
+    python_requires=">=3.10",
+    packages=find_packages(include=["cf_tracker", "cf_tracker.*"]),
+    install_requires=["numba", "numpy", "opencv-python-headless", "scipy", "tqdm"],
+    entry_points={"console_scripts": ["cf-tracker = cf_tracker.cli:main"]},
+)
