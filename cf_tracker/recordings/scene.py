@@ -60,7 +60,7 @@ class Scene:
         left, top = max(int(x) - 2, 0), max(int(y) - 2, 0)
         patch = image[top : int(y + 1.2 * h) + 3, left : int(x + 1.2 * w) + 3]
         car_to_patch = car_to_image - [[0, 0, left], [0, 0, top]]
-        shadow_to_patch = car_to_patch + [[0, 0, 0.04 * w], [0, 0, 0.05 * w]]
+        shadow_to_patch = car_to_patch + w * np.array([[0, 0, 0.04], [0, 0, 0.05]])
         car, shadow = (
             _warped(self._car, placement, patch.shape[1], patch.shape[0], cv2.BORDER_CONSTANT)
             for placement in (car_to_patch, shadow_to_patch)

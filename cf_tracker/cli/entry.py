@@ -1,0 +1,37 @@
+"""Runs a subcommand and turns a mistake into one line."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from cf_tracker.cli.arguments import parse_arguments
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """The exit status: 0, 1 if some clips could not be scored, 2 for a mistake."""
+    arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+    # These are read when the libraries load. Work on another thread would escape the timing,
+    # and the decoders' own logs would bury our message.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # As for Ctrl-C, so that scratch files and workers are cleared away.
+    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(importlib.import_module(arguments.module).run(arguments))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (ValueError, OSError, ImportError) as error:
+        print("cf-tracker: error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("cf-tracker: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    finally:
+        signal.signal(signal.SIGTERM, earlier_handler)

@@ -1,0 +1,61 @@
+"""`cf-tracker track`"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections import Counter
+from contextlib import ExitStack
+
+from tqdm import tqdm
+
+from cf_tracker.box import checked_box
+from cf_tracker.cli.trackers import parse_entrants
+from cf_tracker.evaluation.entrant import prepared
+from cf_tracker.imaging.drawing import draw_track
+from cf_tracker.recordings.output import check_outputs
+from cf_tracker.recordings.track_file import track_file
+from cf_tracker.recordings.video import VideoReader, VideoWriter
+from cf_tracker.result import State
+
+_TRACK_ID = 1
+
+
+def run(arguments: argparse.Namespace) -> int:
+    (entrant,) = parse_entrants([arguments.tracker], arguments)
+    video = VideoReader(arguments.video)
+    box = checked_box(tuple(arguments.box), video.width, video.height)
+    outputs = [path for path in (arguments.output, arguments.annotated) if path]
+    check_outputs(outputs, [arguments.video], arguments.overwrite)
+    states: Counter[State] = Counter()
+    with ExitStack() as stack:
+        write_row = stack.enter_context(track_file(arguments.output, arguments.overwrite))
+        annotated = arguments.annotated and stack.enter_context(
+            VideoWriter(arguments.annotated, video.fps, arguments.overwrite)
+        )
+        tracker = entrant.create()
+        progress = tqdm(
+            video.stamped(),
+            total=video.declared_frames or None,
+            unit="frame",
+            leave=False,
+            disable=arguments.quiet or None,
+        )
+        for index, (stamp, frame) in enumerate(stack.enter_context(progress)):
+            image = prepared(tracker, frame)
+            result = tracker.update(image, stamp) if index else tracker.init(image, box, stamp)
+            write_row(index, stamp, _TRACK_ID, result)
+            states[result.state] += 1
+            if annotated:
+                picture = frame.copy()
+                draw_track(picture, result.box, result.state, result.confidence)
+                annotated.write(picture)
+    if states.total() < video.declared_frames:
+        print(
+            f"cf-tracker: warning: {video.path} declares {video.declared_frames} frames but"
+            f" {states.total()} could be read; it may be cut short",
+            file=sys.stderr,
+        )
+    counts = ", ".join(f"{states[state]} {state}" for state in State)
+    print(f"{states.total()} frames ({counts}) written to {' and '.join(map(str, outputs))}")
+    return 0

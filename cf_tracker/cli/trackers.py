@@ -1,0 +1,60 @@
+"""Trackers and settings as they are typed."""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+import cf_tracker
+from cf_tracker.evaluation.entrant import Entrant
+from cf_tracker.evaluation.peers import PEERS
+from cf_tracker.settings import Declaration
+
+_TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+
+
+def parse_entrants(texts: Sequence[str], arguments: argparse.Namespace) -> list[Entrant]:
+    """From `NAME[:PRESET][:SETTING=VALUE...]`. `--preset` and `--set` fill in what ours omit."""
+    entrants = [_entrant(text, arguments) for text in texts]
+    changed = arguments.settings or arguments.preset != "default"
+    if changed and all(entrant.is_peer for entrant in entrants):
+        raise ValueError("--preset and --set are for our trackers, and only peers are named")
+    return entrants
+
+
+def _entrant(text: str, arguments: argparse.Namespace) -> Entrant:
+    name, *parts = text.split(":")
+    if name in PEERS:
+        if parts:
+            raise ValueError(f"{name} has no presets or settings, so {text!r} is invalid")
+        return Entrant(name, models=arguments.models)
+    if name not in cf_tracker.tracker_names():
+        known = ", ".join([*cf_tracker.tracker_names(), *PEERS])
+        raise ValueError(f"tracker must be one of {known}, not {name!r}")
+    preset = parts.pop(0) if parts and "=" not in parts[0] else arguments.preset
+    base = cf_tracker.tracker_settings(name, preset)
+    changes = {}
+    for assignment in [*arguments.settings, *parts]:
+        setting, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise ValueError(f"setting {assignment!r} must be written NAME=VALUE")
+        changes[setting] = _value(value, base.declarations().get(setting))
+    base.changed(**changes)
+    return Entrant(name, preset, changes)
+
+
+def _value(text: str, declaration: Declaration | None) -> Any:
+    """`text` as the declared type. If it is not one it stays text, which the settings refuse."""
+    if declaration is None:
+        return text
+    if declaration.many:
+        item = dataclasses.replace(declaration, many=False)
+        return tuple(_value(part.strip(), item) for part in text.split(",") if part.strip())
+    if declaration.kind is bool:
+        return _TRUTH.get(text.lower(), text)
+    try:
+        return declaration.kind(text)
+    except ValueError:
+        return text

@@ -1,0 +1,1 @@
+"""Scoring trackers on annotated clips: data sets, peers, scenarios, metrics and reports."""

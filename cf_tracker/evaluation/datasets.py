@@ -1,0 +1,82 @@
+"""Finding the clips under a folder."""
+
+from __future__ import annotations
+
+import csv
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from cf_tracker.evaluation.clip import Clip
+from cf_tracker.evaluation.layouts import LAYOUTS
+from cf_tracker.recordings.image_folder import natural_order
+
+MAX_DEPTH = 3
+"""Levels of folders that are searched below the given one."""
+
+
+def find_clips(folder: str | Path, image_rate: float | None = None) -> list[Clip]:
+    """The clips in or under `folder`. The folder that holds a clip's folder is its group.
+
+    `image_rate` replaces the layout's frame rate for clips made of images.
+    """
+    root = Path(folder).resolve()
+    if not root.is_dir():
+        raise NotADirectoryError(f"{folder} is not a folder")
+    clips = list(_search(root, root.parent.name, MAX_DEPTH))
+    if not clips:
+        raise ValueError(
+            f"no clips in {folder}: a clip's folder has groundtruth_rect.txt and a video or img/"
+        )
+    for name, count in Counter(map(str, clips)).items():
+        if count > 1:
+            raise ValueError(f"{count} clips in {folder} are called {name}; score them separately")
+    listed = _listed_attributes(root)
+    clips = [
+        dataclasses.replace(
+            clip,
+            attributes=clip.attributes or listed.get(str(clip), ()),
+            image_rate=image_rate or clip.image_rate,
+        )
+        for clip in clips
+    ]
+    return sorted(clips, key=lambda clip: (clip.group, natural_order(clip.name)))
+
+
+def select_clips(clips: Sequence[Clip], patterns: Sequence[str]) -> list[Clip]:
+    """The clips whose name or `group/name` fits a shell pattern; all, if there is no pattern."""
+
+    def fits(clip: Clip, pattern: str) -> bool:
+        return any(name == pattern or fnmatchcase(name, pattern) for name in (clip.name, str(clip)))
+
+    for pattern in patterns:
+        if not any(fits(clip, pattern) for clip in clips):
+            raise ValueError(f"no clip matches {pattern!r}; names look like {clips[0]}")
+    return [clip for clip in clips if not patterns or any(fits(clip, each) for each in patterns)]
+
+
+def _search(folder: Path, group: str, depth: int) -> Iterator[Clip]:
+    try:
+        clips = next(filter(None, (layout(folder, group) for layout in LAYOUTS)), [])
+        children = [path for path in sorted(folder.glob("[!.]*")) if not clips and path.is_dir()]
+    except OSError as error:
+        clips, children = [Clip(group, folder.name, folder, folder, fault=str(error))], []
+    yield from clips
+    for child in children if depth else []:
+        # Unpacking NAME.zip often gives NAME/NAME/.
+        yield from _search(child, group if child.name == folder.name else folder.name, depth - 1)
+
+
+def _listed_attributes(root: Path) -> dict[str, tuple[str, ...]]:
+    """From the nearest `clips.csv`, which has the columns group, name and attributes."""
+    for table in (folder / "clips.csv" for folder in (root, *root.parents[:2])):
+        if table.is_file():
+            with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+                return {
+                    f"{row.get('group')}/{row.get('name')}": tuple(words.split())
+                    for row in csv.DictReader(file)
+                    if (words := row.get("attributes"))
+                }
+    return {}

@@ -1,0 +1,64 @@
+"""A tracker as it is entered in a run: ours with its settings, or a peer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import cf_tracker
+from cf_tracker.box import Box
+from cf_tracker.evaluation.peers import PEERS, Peer
+from cf_tracker.recordings.video import Frame
+from cf_tracker.result import Result
+
+START_OFFSETS = ((0.0, 0.0, 0.0, 0.0), (0.3, 0.3, 0.0, 0.0), (-0.3, 0.0, 0.5, 0.5))
+"""Added to the first box. One slip can decide a clip, so scores are a mean over these starts."""
+
+
+class Follower(Protocol):
+    """What our trackers and the peers have in common."""
+
+    def init(self, frame: Frame, box: Box, stamp: float | None = None) -> Result: ...
+
+    def update(self, frame: Frame, stamp: float | None = None) -> Result: ...
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    preset: str = "default"
+    settings: dict[str, Any] = field(default_factory=dict)
+    starts: int = len(START_OFFSETS)
+    models: Path | None = None
+    """The folder of a peer's model files."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.starts <= len(START_OFFSETS):
+            raise ValueError(f"starts must be from 1 to {len(START_OFFSETS)}, not {self.starts!r}")
+        if self.is_peer and (self.settings or self.preset != "default"):
+            raise ValueError(f"{self.name} has no presets or settings, so {self.label} is invalid")
+
+    @property
+    def is_peer(self) -> bool:
+        return self.name in PEERS
+
+    @property
+    def label(self) -> str:
+        """As it is written on the command line."""
+        preset = [] if self.preset == "default" else [self.preset]
+        settings = [
+            f"{name}={','.join(map(str, value)) if isinstance(value, tuple) else value}"
+            for name, value in sorted(self.settings.items())
+        ]
+        return ":".join([self.name, *preset, *settings])
+
+    def create(self) -> Follower:
+        if self.is_peer:
+            return PEERS[self.name](self.models)
+        return cf_tracker.create_tracker(self.name, self.preset, **self.settings)
+
+
+def prepared(tracker: Follower, frame: Frame) -> Frame:
+    """A BGR frame in the form that `tracker` takes."""
+    return tracker.prepared(frame) if isinstance(tracker, Peer) else frame

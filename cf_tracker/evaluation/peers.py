@@ -1,0 +1,124 @@
+"""Other people's trackers behind our interface. Their libraries are optional."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from cf_tracker.box import Box
+from cf_tracker.recordings.video import Frame
+from cf_tracker.result import Result, State
+
+_NANO_FILES = ("nanotrack_backbone_sim.onnx", "nanotrack_head_sim.onnx")
+_DLIB_MIN_PSR = 7.0
+
+
+class Peer(ABC):
+    """Reports `tracking` with confidence 1 when the peer claims success, else `lost` with 0."""
+
+    def prepared(self, frame: Frame) -> Frame:
+        """A BGR frame as `init` and `update` want it. Converting is not charged to the peer."""
+        return frame
+
+    def init(self, frame: Frame, box: Box, stamp: float | None = None) -> Result:
+        self._start(frame, box)
+        return Result(box, 1.0, State.TRACKING)
+
+    def update(self, frame: Frame, stamp: float | None = None) -> Result:
+        box, claimed = self._step(frame)
+        return Result(box, float(claimed), State.TRACKING if claimed else State.LOST)
+
+    @abstractmethod
+    def _start(self, frame: Frame, box: Box) -> None: ...
+
+    @abstractmethod
+    def _step(self, frame: Frame) -> tuple[Box, bool]:
+        """The best estimate, and whether the peer claims success."""
+
+
+class _OpenCvPeer(Peer):
+    def __init__(self, tracker: Any) -> None:
+        self._tracker = tracker
+        self._box = Box(0, 0, 0, 0)
+
+    def _start(self, frame: Frame, box: Box) -> None:
+        try:
+            self._tracker.init(frame, tuple(round(value) for value in box))
+        except cv2.error as error:
+            raise ValueError(f"OpenCV refuses box {tuple(box)}: {error.err}") from None
+        self._box = box
+
+    def _step(self, frame: Frame) -> tuple[Box, bool]:
+        try:
+            claimed, box = self._tracker.update(frame)
+        except cv2.error:
+            # That is how these trackers fail once their box has left the image.
+            return self._box, False
+        if claimed:
+            self._box = Box(*map(float, box))
+        return self._box, bool(claimed)
+
+
+class _DlibPeer(Peer):
+    def __init__(self, models: Path | None) -> None:
+        try:
+            self._dlib = importlib.import_module("dlib")
+        except ImportError:
+            raise ImportError("dlib-dsst needs dlib: pip install dlib") from None
+        self._tracker = self._dlib.correlation_tracker()
+
+    def prepared(self, frame: Frame) -> Frame:
+        return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)  # type: ignore[return-value]
+
+    def _start(self, frame: Frame, box: Box) -> None:
+        corners = self._dlib.drectangle(box.x, box.y, box.x + box.w, box.y + box.h)
+        self._tracker.start_track(frame, corners)
+
+    def _step(self, frame: Frame) -> tuple[Box, bool]:
+        psr = self._tracker.update(frame)
+        found = self._tracker.get_position()
+        x, y = found.left(), found.top()
+        return Box(x, y, found.right() - x, found.bottom() - y), psr > _DLIB_MIN_PSR
+
+
+def _from_opencv(name: str, needs: str) -> Any:
+    try:
+        return functools.reduce(getattr, name.split("."), cv2)
+    except AttributeError:
+        raise ImportError(
+            f"OpenCV {cv2.__version__} here has no {name}; it needs {needs}"
+        ) from None
+
+
+def _contrib_peer(factory: str, models: Path | None) -> Peer:
+    needs = "opencv-contrib-python-headless, installed in place of any other OpenCV wheel"
+    return _OpenCvPeer(_from_opencv(factory, needs)())
+
+
+def _nano_peer(models: Path | None) -> Peer:
+    create = _from_opencv("TrackerNano_create", "OpenCV 4.7 or newer")
+    for folder in (models, models / "nanotrackv2") if models else ():
+        if all((folder / name).is_file() for name in _NANO_FILES):
+            parameters = _from_opencv("TrackerNano_Params", "OpenCV 4.7 or newer")()
+            parameters.backbone, parameters.neckhead = (str(folder / name) for name in _NANO_FILES)
+            try:
+                return _OpenCvPeer(create(parameters))
+            except cv2.error as error:
+                raise ValueError(f"cannot load the models in {folder}: {error.err}") from None
+    raise FileNotFoundError(f"opencv-nano needs a --models folder with {' and '.join(_NANO_FILES)}")
+
+
+PEERS: dict[str, Callable[[Path | None], Peer]] = {
+    "opencv-csrt": functools.partial(_contrib_peer, "TrackerCSRT_create"),
+    "opencv-kcf": functools.partial(_contrib_peer, "TrackerKCF_create"),
+    "opencv-mosse": functools.partial(_contrib_peer, "legacy.TrackerMOSSE_create"),
+    "opencv-nano": _nano_peer,
+    "dlib-dsst": _DlibPeer,
+}
+"""Each takes the folder of model files, which only `opencv-nano` needs."""

@@ -1,0 +1,41 @@
+"""A summary's scores as rows of text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+_ACCURACY = (
+    ("AUC", "success_auc", "{:.3f}"),
+    ("precision", "precision", "{:.3f}"),
+    ("false lock", "false_lock", "{:.1%}"),
+    ("coverage", "coverage", "{:.1%}"),
+)
+_RECOVERY = (
+    ("held before", "held_before", "{:.1%}"),
+    ("recovered", "recovered", "{:.1%}"),
+    ("absent reported", "absent_reported", "{:.1%}"),
+    ("false lock", "false_lock", "{:.1%}"),
+)
+_TIMES = (("mean ms", "mean_ms", "{:.2f}"), ("p99 ms", "p99_ms", "{:.2f}"))
+
+
+def score_rows(summary: dict[str, Any], section: dict[str, Any]) -> list[list[str]]:
+    """A header, then a row for each tracker in `section`: a group, an attribute or a clip."""
+    columns = (_RECOVERY if summary["scenario"] else _ACCURACY) + _TIMES
+    peers = list(next(iter(section["scores"].values())).get("speed_ratios", ()))
+    rows = [["tracker", "starts", *(title for title, _, _ in columns)]]
+    rows[0] += [f"vs {peer}" for peer in peers]
+    for label, scores in section["scores"].items():
+        cells = [_cell(form, scores[name]) for _, name, form in columns]
+        cells += [_cell("{:.3g}x", scores["speed_ratios"][peer]) for peer in peers]
+        rows.append([label, str(summary["trackers"][label]["starts"]), *cells])
+    return rows
+
+
+def extent(section: dict[str, Any]) -> str:
+    """How much video `section` covers."""
+    return f"{section['clips']} clip{'s' * (section['clips'] != 1)}, {section['frames']} frames"
+
+
+def _cell(form: str, value: float | None) -> str:
+    return "-" if value is None else form.format(value)

@@ -1,0 +1,51 @@
+import csv
+import sys
+from pathlib import Path
+
+import cv2
+import pytest
+
+from cf_tracker.evaluation.datasets import find_clips
+from cf_tracker.evaluation.entrant import Entrant
+from cf_tracker.evaluation.metrics import score
+from cf_tracker.evaluation.peers import PEERS
+from cf_tracker.evaluation.runner import run_clip
+from test.evaluation.clips import write_clip
+
+SHARED = Path(__file__).parents[3] / "shared"
+
+
+def installed(name):
+    entrant = Entrant(name, starts=1, models=SHARED / "models")
+    try:
+        entrant.create()
+    except (ImportError, FileNotFoundError) as error:
+        pytest.skip(str(error))
+    return entrant
+
+
+@pytest.mark.parametrize("name", PEERS)
+def test_a_peer_follows_the_scene(tmp_path, name):
+    write_clip(tmp_path / "clip", frames=8, size=(640, 480))
+    scores = score([run_clip(find_clips(tmp_path)[0], [installed(name)])], name)
+    assert scores.success_auc > 0.6
+
+
+@pytest.mark.skipif(not (SHARED / "sequences").is_dir(), reason="needs ../shared/sequences")
+@pytest.mark.parametrize("name", PEERS)
+def test_a_peer_gets_its_reference_score(name):
+    with (SHARED / "sequences/reference_auc.csv").open() as file:
+        reference = {(row["tracker"], row["clip"]): row for row in csv.DictReader(file)}
+    (clip,) = find_clips(SHARED / "sequences/ground/Football1")
+    scores = score([run_clip(clip, [installed(name)])], name)
+    expected = float(reference[name, clip.name]["success_auc"])
+    assert scores.success_auc == pytest.approx(expected, abs=0.03)
+
+
+def test_a_missing_peer_says_what_it_needs(monkeypatch):
+    monkeypatch.delattr(cv2, "TrackerCSRT_create", raising=False)
+    monkeypatch.setitem(sys.modules, "dlib", None)
+    with pytest.raises(ImportError, match="opencv-contrib-python-headless"):
+        Entrant("opencv-csrt").create()
+    with pytest.raises(ImportError, match="pip install dlib"):
+        Entrant("dlib-dsst").create()
