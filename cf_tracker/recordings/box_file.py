@@ -76,6 +76,8 @@ def format_boxes(boxes: Boxes) -> str:
 
 
 def _fields(line: str) -> list[str]:
+    if "\0" in line:
+        raise ValueError("is not plain text; save the file as UTF-8")
     line = line.replace("\N{MINUS SIGN}", "-").strip()
     line = line.removeprefix("# ")
     # The comma comes late because it may be the decimal mark beside another separator.
