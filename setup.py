@@ -1,10 +1,10 @@
 """What `pip install .` installs: the library and its command, without ROS."""
 
-from xml.etree import ElementTree
+import xml.etree.ElementTree as ET
 
 from setuptools import find_packages, setup
 
-package = ElementTree.parse("package.xml")
+package = ET.parse("package.xml")
 
 setup(
     name="cf_tracker",
