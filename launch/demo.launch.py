@@ -1,11 +1,11 @@
 """Follow a target in a generated scene or your own video, write an annotated video and exit."""
 
-from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from cf_tracker_ros.isolation import isolate
+from launch import LaunchDescription
 
 CAMERA_OPTIONS = {
     "video": "A video file; empty for the generated scene.",

@@ -1,0 +1,26 @@
+"""Process-wide settings that keep the node to about one core."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+
+_THREAD_LIMITS = (
+    "MKL_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+
+
+def tune_process() -> None:
+    """Call before NumPy or OpenCV is imported. Limits that the user has set are kept."""
+    for name in _THREAD_LIMITS:
+        os.environ.setdefault(name, "1")
+    # By default glibc returns each image's buffer to the kernel, and faulting the next one in
+    # costs more than tracking does.
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)

@@ -1,0 +1,25 @@
+"""Starting and stopping rclpy."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+import rclpy
+
+
+@contextlib.contextmanager
+def ros_session() -> Iterator[None]:
+    """rclpy's default context for the length of a block, which Ctrl-C or SIGTERM ends quietly."""
+    rclpy.init()
+    try:
+        yield
+    except KeyboardInterrupt:
+        pass
+    except Exception:
+        # A signal shuts the context down from another thread, and whichever call was in progress
+        # fails in its own way.
+        if rclpy.ok():
+            raise
+    finally:
+        rclpy.try_shutdown()
