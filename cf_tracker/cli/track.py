@@ -11,7 +11,6 @@ from tqdm import tqdm
 
 from cf_tracker.box import checked_box
 from cf_tracker.cli.trackers import parse_entrants
-from cf_tracker.evaluation.entrant import prepared
 from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.recordings.output import check_outputs
 from cf_tracker.recordings.track_file import track_file
@@ -42,8 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             disable=arguments.quiet or None,
         )
         for index, (stamp, frame) in enumerate(stack.enter_context(progress)):
-            image = prepared(tracker, frame)
-            result = tracker.update(image, stamp) if index else tracker.init(image, box, stamp)
+            result = tracker.update(frame, stamp) if index else tracker.init(frame, box, stamp)
             write_row(index, stamp, _TRACK_ID, result)
             states[result.state] += 1
             if annotated:

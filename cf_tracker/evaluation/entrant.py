@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import cf_tracker
 from cf_tracker.box import Box
-from cf_tracker.evaluation.peers import PEERS, Peer
+from cf_tracker.evaluation.peers import PEERS
 from cf_tracker.recordings.video import Frame
 from cf_tracker.result import Result
 
@@ -57,8 +57,3 @@ class Entrant:
         if self.is_peer:
             return PEERS[self.name](self.models)
         return cf_tracker.create_tracker(self.name, self.preset, **self.settings)
-
-
-def prepared(tracker: Follower, frame: Frame) -> Frame:
-    """A BGR frame in the form that `tracker` takes."""
-    return tracker.prepared(frame) if isinstance(tracker, Peer) else frame

@@ -22,10 +22,6 @@ _DLIB_MIN_PSR = 7.0
 class Peer(ABC):
     """Reports `tracking` with confidence 1 when the peer claims success, else `lost` with 0."""
 
-    def prepared(self, frame: Frame) -> Frame:
-        """A BGR frame as `init` and `update` want it. Converting is not charged to the peer."""
-        return frame
-
     def init(self, frame: Frame, box: Box, stamp: float | None = None) -> Result:
         self._start(frame, box)
         return Result(box, 1.0, State.TRACKING)
@@ -73,18 +69,15 @@ class _DlibPeer(Peer):
             raise ImportError("dlib-dsst needs dlib: pip install dlib") from None
         self._tracker = self._dlib.correlation_tracker()
 
-    def prepared(self, frame: Frame) -> Frame:
-        return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)  # type: ignore[return-value]
-
     def _start(self, frame: Frame, box: Box) -> None:
-        corners = self._dlib.drectangle(box.x, box.y, box.x + box.w, box.y + box.h)
+        # dlib's right and bottom are the last pixels inside the box.
+        corners = self._dlib.drectangle(box.x, box.y, box.x + box.w - 1, box.y + box.h - 1)
         self._tracker.start_track(frame, corners)
 
     def _step(self, frame: Frame) -> tuple[Box, bool]:
         psr = self._tracker.update(frame)
         found = self._tracker.get_position()
-        x, y = found.left(), found.top()
-        return Box(x, y, found.right() - x, found.bottom() - y), psr > _DLIB_MIN_PSR
+        return Box(found.left(), found.top(), found.width(), found.height()), psr > _DLIB_MIN_PSR
 
 
 def _from_opencv(name: str, needs: str) -> Any:

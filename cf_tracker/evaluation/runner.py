@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cf_tracker.box import Box
 from cf_tracker.evaluation.clip import Clip
-from cf_tracker.evaluation.entrant import START_OFFSETS, Entrant, Follower, prepared
+from cf_tracker.evaluation.entrant import START_OFFSETS, Entrant, Follower
 from cf_tracker.evaluation.scenarios import Event, Scenario
 from cf_tracker.recordings.box_file import Boxes
 from cf_tracker.recordings.video import Frame
@@ -79,9 +79,9 @@ def _follow(
     tracker: Follower, first_box: Box, chunk: list[tuple[int, Frame]], fps: float, trace: Trace
 ) -> None:
     for index, frame in chunk:
-        image, stamp = prepared(tracker, frame), index / fps
+        stamp = index / fps
         before = time.thread_time()
-        result = tracker.update(image, stamp) if index else tracker.init(image, first_box, stamp)
+        result = tracker.update(frame, stamp) if index else tracker.init(frame, first_box, stamp)
         trace.seconds[index] = time.thread_time() - before
         trace.boxes[index] = result.box
         trace.confidence[index] = result.confidence
