@@ -1,0 +1,1 @@
+"""Feature maps of image patches."""

@@ -1,0 +1,63 @@
+"""The multi-channel ridge filter of MOSSE and DSST: running means of numerator and denominator."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cf_tracker.filters.solver import correlate, paced
+from cf_tracker.numeric.arrays import Floats
+from cf_tracker.numeric.jit import kernel
+from cf_tracker.numeric.lanes import LANES, load, splat, store, total
+from cf_tracker.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class RidgeSettings(Settings):
+    """How the ridge filter learns."""
+
+    learning_rate: float = setting(
+        0.025, "Share of the filter replaced each frame. More adapts and drifts.", within=(0, 1)
+    )
+    regularisation: float = setting(0.01, "Added to the denominator.", within=(1e-6, 1e4))
+
+
+class RidgeFilter:
+    """Response = sum(conj(A) z) / (B + lambda), with A the mean x conj(y) and B the mean |x|^2."""
+
+    def __init__(self, sample: Floats, label: Floats, settings: RidgeSettings) -> None:
+        self._settings = settings
+        self._numerator = np.zeros_like(sample)
+        self._denominator = np.zeros((len(sample), 1), np.float32)
+        self._mix(sample, label, 1.0)
+
+    def train(self, sample: Floats, label: Floats, pace: float) -> None:
+        self._mix(sample, label, paced(self._settings.learning_rate, pace))
+
+    def respond(self, sample: Floats) -> Floats:
+        response = correlate(self._numerator, sample)
+        response /= self._denominator
+        return response
+
+    def _mix(self, sample: Floats, label: Floats, rate: float) -> None:
+        floor = self._settings.regularisation
+        _average(self._numerator, self._denominator, sample, label, rate, floor)
+
+
+@kernel("void(f4[:, :, ::1], f4[:, ::1], f4[:, :, ::1], f4[:, ::1], f4, f4)")
+def _average(
+    numerator: Floats, denominator: Floats, sample: Floats, label: Floats, rate: float, floor: float
+) -> None:
+    frequencies, _, channels = sample.shape
+    keep = splat(1 - rate)
+    for k in range(frequencies):
+        real, imaginary = splat(rate * label[k, 0]), splat(rate * label[k, 1])
+        energy = splat(0.0)
+        for i in range(2 * k * channels, (2 * k + 1) * channels, LANES):
+            a, b = load(sample, i), load(sample, i + channels)
+            energy = energy + a * a + b * b
+            store(numerator, i, keep * load(numerator, i) + a * real + b * imaginary)
+            j = i + channels
+            store(numerator, j, keep * load(numerator, j) + b * real - a * imaginary)
+        denominator[k, 0] += rate * (total(energy) + floor - denominator[k, 0])

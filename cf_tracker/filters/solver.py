@@ -1,0 +1,43 @@
+"""What every solver offers, and the spectrum arithmetic they share."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+import numpy as np
+
+from cf_tracker.numeric.arrays import Floats
+from cf_tracker.numeric.jit import kernel
+from cf_tracker.numeric.lanes import LANES, load, splat, total
+
+
+class Solver(Protocol):
+    """Learns a filter from spectra. See `numeric.fourier` for the layouts."""
+
+    def train(self, sample: Floats, label: Floats, pace: float) -> None:
+        """Learn that `sample` should give the plane `label`; it counts as `pace` frames."""
+
+    def respond(self, sample: Floats) -> Floats:
+        """The (frequencies, 2) spectrum of the filter's response to `sample`."""
+
+
+def paced(rate: float, pace: float) -> float:
+    """The learning rate that does in one step what `rate` does in `pace` steps."""
+    return float(1 - (1 - rate) ** pace)
+
+
+@kernel("f4[:, ::1](f4[:, :, ::1], f4[:, :, ::1])")
+def correlate(left: Floats, right: Floats) -> Floats:
+    """The sum over channels of conj(left) * right."""
+    if left.shape != right.shape:
+        raise ValueError("spectra differ in shape")
+    frequencies, _, channels = left.shape
+    out = np.empty((frequencies, 2), np.float32)
+    for k in range(frequencies):
+        real = imaginary = splat(0.0)
+        for i in range(2 * k * channels, (2 * k + 1) * channels, LANES):
+            a, b = load(left, i), load(left, i + channels)
+            c, d = load(right, i), load(right, i + channels)
+            real, imaginary = real + a * c + b * d, imaginary + a * d - b * c
+        out[k, 0], out[k, 1] = total(real), total(imaginary)
+    return out

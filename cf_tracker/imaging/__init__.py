@@ -1,0 +1,1 @@
+"""Pixel encodings, patch sampling and drawing."""

@@ -1,0 +1,25 @@
+"""What counts as a frame."""
+
+from __future__ import annotations
+
+import reprlib
+
+import numpy as np
+
+from cf_tracker.numeric.arrays import Frame
+
+MAX_SIDE = 8192
+"""Pixels; above 8K video."""
+
+
+def checked_frame(frame: object) -> Frame:
+    """`frame` as a grey or BGR image, without a copy, or a ValueError."""
+    if not isinstance(frame, np.ndarray):
+        raise ValueError(f"frame must be a NumPy array, not {reprlib.repr(frame)}")
+    if frame.dtype != np.uint8:
+        raise ValueError(f"frame must hold uint8 pixels, not {frame.dtype}")
+    if frame.ndim != 2 and (frame.ndim != 3 or frame.shape[2] not in (1, 3, 4)):
+        raise ValueError(f"frame must be grey (h, w), BGR (h, w, 3) or BGRA, not {frame.shape}")
+    if not (0 < frame.shape[0] <= MAX_SIDE and 0 < frame.shape[1] <= MAX_SIDE):
+        raise ValueError(f"frame sides must be 1 to {MAX_SIDE} pixels, not {frame.shape}")
+    return frame[:, :, 0] if frame.shape[2:] == (1,) else frame

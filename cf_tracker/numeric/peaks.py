@@ -1,0 +1,94 @@
+"""Finding and judging the peak of a response map."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cf_tracker.numeric.arrays import Floats
+from cf_tracker.numeric.fourier import Grid
+from cf_tracker.numeric.jit import kernel
+from cf_tracker.numeric.matrix import multiply
+
+
+class Peak(NamedTuple):
+    """A response's maximum; the displacement is in cells."""
+
+    dx: float
+    dy: float
+    height: float
+
+
+def find_peak(response: Floats, grid: Grid, newton_steps: int) -> Peak:
+    """The highest cell, refined on the map's trigonometric interpolation."""
+    row, column = divmod(int(response.argmax()), grid.columns)
+    peak = Peak(column - grid.columns // 2, row - grid.rows // 2, float(response[row, column]))
+    if not newton_steps:
+        return peak
+    return Peak(*_climb(grid.coefficients(response), grid.rows, grid.columns, *peak, newton_steps))
+
+
+@kernel("f4[:, ::1](i8, f8)")
+def waves(length: int, position: float) -> Floats:
+    """An axis's Fourier basis at `position`, and its first and second derivatives: (3, 2 K)."""
+    out = np.empty((3, 2 * (length // 2 + 1)), np.float32)
+    unit = 2 * math.pi / length
+    turn_cos, turn_sin = math.cos(unit * position), math.sin(unit * position)
+    cos, sin = 1.0, 0.0
+    for k in range(length // 2 + 1):
+        rate = unit * k
+        out[0, 2 * k], out[0, 2 * k + 1] = cos, -sin
+        out[1, 2 * k], out[1, 2 * k + 1] = -rate * sin, -rate * cos
+        out[2, 2 * k], out[2, 2 * k + 1] = -rate * rate * cos, rate * rate * sin
+        cos, sin = cos * turn_cos - sin * turn_sin, sin * turn_cos + cos * turn_sin
+    return out
+
+
+@kernel("UniTuple(f8, 3)(f4[:, ::1], i8, i8, f8, f8, f8, i8)")
+def _climb(
+    coefficients: Floats, rows: int, columns: int, x0: float, y0: float, start: float, steps: int
+) -> tuple[float, float, float]:
+    x, y, height = x0, y0, start
+    for step in range(steps + 1):
+        along_y, along_x = multiply(waves(rows, y), coefficients), waves(columns, x)
+        height = dx = dy = dxx = dyy = dxy = 0.0
+        for k in range(along_x.shape[1]):
+            height += along_y[0, k] * along_x[0, k]
+            dx += along_y[0, k] * along_x[1, k]
+            dy += along_y[1, k] * along_x[0, k]
+            dxx += along_y[0, k] * along_x[2, k]
+            dyy += along_y[2, k] * along_x[0, k]
+            dxy += along_y[1, k] * along_x[1, k]
+        determinant = dxx * dyy - dxy * dxy
+        if step == steps or not determinant > 0:
+            break
+        move_x, move_y = (dyy * dx - dxy * dy) / determinant, (dxx * dy - dxy * dx) / determinant
+        x, y = x - move_x, y - move_y
+        if abs(move_x) + abs(move_y) < 0.01:
+            break
+    if height >= start - 1e-5 * abs(start) and abs(x - x0) < 1 and abs(y - y0) < 1:
+        return x, y, height
+    return x0, y0, start
+
+
+@kernel("UniTuple(f8, 3)(f4[:, ::1], f8, f8, f8, f8)")
+def peak_quality(
+    response: Floats, dx: float, dy: float, reach_x: float, reach_y: float
+) -> tuple[float, float, float]:
+    """The highest value within reach of a displacement, and the highest and RMS beyond it."""
+    rows, columns = response.shape
+    near = far = energy = np.float32(0.0)
+    count = 1
+    for row in range(rows):
+        row_is_near = abs(row - rows // 2 - dy) <= reach_y
+        for column in range(columns):
+            value = response[row, column]
+            if row_is_near and abs(column - columns // 2 - dx) <= reach_x:
+                near = max(near, value)
+            else:
+                far = max(far, value)
+                energy += value * value
+                count += 1
+    return float(near), float(far), math.sqrt(energy / count)

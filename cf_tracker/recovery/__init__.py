@@ -1,0 +1,1 @@
+"""Confidence, track state, motion prediction and re-detection, for any tracker."""

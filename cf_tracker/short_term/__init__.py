@@ -1,0 +1,1 @@
+"""Frame-to-frame localisation: features, a solver and a scale estimator put together."""
