@@ -33,5 +33,7 @@ class Result:
     state: State
     velocity: tuple[float, float] = (0.0, 0.0)
     """Of the box's centre in the image, in pixels a second."""
+    partly_hidden: bool = False
+    """Part of the box no longer looks like the target, so its size says little about range."""
     given_up: bool = False
     """The target was unseen for `give_up_after` seconds; it stays lost until the next `init`."""

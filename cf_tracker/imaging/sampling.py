@@ -1,66 +1,127 @@
 """Cuts patches out of frames, at a cost that depends on the patch and not on the frame.
 
-Kernels see only patches, so a frame's size, strides and channels never reach the compiler.
+The kernel sees a frame as plain bytes, so its size, strides and channels never reach the compiler.
 """
 
 from __future__ import annotations
 
-import cv2
+from typing import Any
+
 import numpy as np
 
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Array, Frame, Patch
-from cf_tracker.numeric.jit import kernel
+from cf_tracker.numeric.jit import helper, kernel
+from cf_tracker.numeric.lanes import word
 
-_WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-_PACKING = {(): cv2.COLOR_GRAY2BGRA, (3,): cv2.COLOR_BGR2BGRA}
+_BYTES = "Array(u1, 1, 'C', readonly=True)"
 
 
 def sample(
     frame: Frame, region: Box, width: int, height: int, margin: int = 0, smooth_above: float = 2.0
 ) -> Patch:
-    """`region` resized to `width` x `height`, plus `margin` more pixels on every side.
+    """`region` resized bilinearly to `width` x `height`, plus `margin` more pixels on every side.
 
     Borders are replicated. Where a patch pixel spans more than `smooth_above` frame pixels, it
-    averages four bilinear samples, which keeps most aliasing out.
+    averages four samples, which keeps most aliasing out.
     """
-    step_x, step_y = region.w / width, region.h / height
-    left, top = region.x - margin * step_x, region.y - margin * step_y
-    width, height = width + 2 * margin, height + 2 * margin
-    if step_x * step_y > smooth_above * smooth_above:
-        return halved(_warped(frame, left, top, step_x / 2, step_y / 2, 2 * width, 2 * height), 0)
-    return _warped(frame, left, top, step_x, step_y, width, height)
-
-
-def _warped(
-    frame: Frame, left: float, top: float, step_x: float, step_y: float, width: int, height: int
-) -> Patch:
-    # OpenCV copies an image with unusual strides, so it is shown only the part it needs.
-    rows, columns = frame.shape[:2]
-    x0, y0 = min(max(int(left) - 1, 0), columns - 1), min(max(int(top) - 1, 0), rows - 1)
-    x1, y1 = max(int(left + step_x * width) + 2, x0 + 1), max(int(top + step_y * height) + 2, y0 + 1)
-    to_frame = np.array(
-        [[step_x, 0, left - x0 + (step_x - 1) / 2], [0, step_y, top - y0 + (step_y - 1) / 2]]
-    )
-    part = frame[y0:y1, x0:x1]
-    pixels = cv2.warpAffine(part, to_frame, (width, height), None, _WARP, cv2.BORDER_REPLICATE)
-    if pixels.shape[2:] in _PACKING:
-        pixels = cv2.cvtColor(pixels, _PACKING[pixels.shape[2:]])
-    return _packed(pixels)
-
-
-def _packed(pixels: Array) -> Patch:
-    return pixels.view(np.uint32).reshape(pixels.shape[:2])
+    left, top, step_x, step_y = region.x, region.y, region.w / width, region.h / height
+    left, top = left - margin * step_x, top - margin * step_y
+    out = np.empty((height + 2 * margin, width + 2 * margin), np.uint32)
+    if not frame.flags.c_contiguous:  # copy only what is needed
+        x0 = min(max(int(left) - 1, 0), frame.shape[1] - 1)
+        y0 = min(max(int(top) - 1, 0), frame.shape[0] - 1)
+        x1, y1 = int(left + step_x * out.shape[1]) + 2, int(top + step_y * out.shape[0]) + 2
+        frame, left, top = frame[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)], left - x0, top - y0
+    taps = 2 if step_x * step_y > smooth_above * smooth_above else 1
+    _resample(frame.ravel(), frame.shape[0], frame.shape[1], left, top, step_x, step_y, taps, out)
+    return out
 
 
 def unpacked(patch: Patch) -> Array:
-    """The patch as a BGRA image, without a copy."""
+    """The patch as an image of blue, green, red and an unused byte, without a copy."""
     return patch.view(np.uint8).reshape(*patch.shape, 4)
 
 
-def remapped(patch: Patch, x: Array, y: Array) -> Patch:
-    """The patch's values at pixel positions (x, y), two float32 arrays of one shape."""
-    return _packed(cv2.remap(unpacked(patch), x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+@helper
+def _between(start: float, step: float, index: float, length: int) -> tuple[int, int, int]:
+    """The two pixels around a position, and the second's weight out of 256."""
+    position = min(max(start + step * index - 0.5, 0.0), length - 1.0)
+    fixed = int(position * 256 + 0.5)
+    return fixed >> 8, min((fixed >> 8) + 1, length - 1), fixed & 255
+
+
+@helper
+def _mixed(first: Any, second: Any, weight: Any, mask: int) -> Any:
+    # Blue and red are a byte apart, so their products do not run into each other.
+    return np.uint32((first & mask) * (256 - weight) + (second & mask) * weight)
+
+
+@kernel(f"void({_BYTES}, i8, i8, f8, f8, f8, f8, i8, u4[:, ::1])")
+def _resample(
+    pixels: Array,
+    rows: int,
+    columns: int,
+    left: float,
+    top: float,
+    step_x: float,
+    step_y: float,
+    taps: int,
+    out: Patch,
+) -> None:
+    """Blend source rows into one line, a vector of bytes at a time, then pick along that line."""
+    height, width = out.shape
+    depth, count = pixels.size // (rows * columns), width * taps
+    first = _between(left, step_x, 0.0, columns)[0]
+    span = (_between(left, step_x, width, columns)[1] + 1 - first) * depth
+    offsets, weights = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    for tap in range(taps):
+        for x in range(width):
+            before, _, weight = _between(left, step_x, x + (tap + 0.5) / taps, columns)
+            offsets[tap * width + x], weights[tap * width + x] = (before - first) * depth, weight
+    line = np.zeros(span + 8, np.uint8)
+    picked, beside = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    for y in range(height):
+        above, below, weight = _between(top, step_y, y + 0.5 / taps, rows)
+        a, b = np.uintp((above * columns + first) * depth), np.uintp((below * columns + first) * depth)
+        u, v = np.uint16(256 - weight), np.uint16(weight)
+        if taps == 1:
+            for i in range(np.uintp(span)):
+                line[i] = np.uint16(pixels[a + i] * u + pixels[b + i] * v + 128) >> 8
+        else:
+            above, below, weight = _between(top, step_y, y + 0.75, rows)
+            c, d = np.uintp((above * columns + first) * depth), np.uintp((below * columns + first) * depth)
+            v, t = np.uint16(v >> 1), np.uint16(weight >> 1)
+            u, s = np.uint16(128 - v), np.uint16(128 - t)
+            for i in range(np.uintp(span)):
+                total = pixels[a + i] * u + pixels[b + i] * v + pixels[c + i] * s + pixels[d + i] * t
+                line[i] = np.uint16(total + 128) >> 8
+        for i in range(count):
+            at = np.intp(offsets[i])
+            picked[i], beside[i] = word(line, at), word(line, at + depth)
+        for i in range(count):
+            outer = np.uint32(_mixed(picked[i], beside[i], weights[i], 0xFF00FF) + 0x800080)
+            green = np.uint32(_mixed(picked[i], beside[i], weights[i], 0xFF00) + 0x8000)
+            colour = np.uint32(outer >> 8 & 0xFF00FF | green >> 8 & 0xFF00)
+            picked[i] = colour if depth > 1 else np.uint32((colour & 255) * 0x10101)
+        second = np.uintp(count - width)
+        for i in range(np.uintp(width)):  # the rounded mean of each byte
+            p, q = picked[i], picked[second + i]
+            out[y, i] = (p | q) - (((p ^ q) & 0xFEFEFE) >> 1)
+
+
+@kernel("u4[:, ::1](u4[:, ::1], f8[:, ::1], i8, i8)")
+def zoomed(patch: Patch, steps: Array, width: int, height: int) -> Patch:
+    """The patch's middle at each (x, y) step, `width` x `height`, stacked one above another."""
+    rows, columns = patch.shape
+    pixels = patch.reshape(patch.size).view(np.uint8)
+    out = np.empty((len(steps) * height, width), np.uint32)
+    for item in range(len(steps)):
+        step_x, step_y = steps[item, 0], steps[item, 1]
+        left, top = (columns - step_x * width) / 2, (rows - step_y * height) / 2
+        part = out[item * height : (item + 1) * height]
+        _resample(pixels, rows, columns, left, top, step_x, step_y, 1, part)
+    return out
 
 
 @kernel("u4[:, ::1](u4[:, ::1], i8)")

@@ -33,9 +33,9 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any = _VECTOR) -> Any:
     data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [index]), to.as_pointer())
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
@@ -86,6 +86,16 @@ def total(_typing: Any, vector: Any) -> Any:
         return builder.extract_element(sums, _INDEX(0))
 
     return types.float32(_lanes), emit
+
+
+@intrinsic
+def word(_typing: Any, array: Any, index: Any) -> Any:
+    """Four bytes of a uint8 array as one uint32, at any alignment."""
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values, _INDEX), align=1)
+
+    return types.uint32(array, types.intp), emit
 
 
 def _define(operation: Any, instruction: str) -> None:

@@ -41,4 +41,4 @@ class Supervisor:
         else:
             state = State.COASTING if self._unseen < 0.5 else State.LOST
         velocity = (x - x0) / elapsed, (y - y0) / elapsed
-        return Result(self._box, confidence, state, velocity, self._unseen > self._settings.give_up_after)
+        return Result(self._box, confidence, state, velocity, given_up=self._unseen > self._settings.give_up_after)

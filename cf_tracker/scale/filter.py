@@ -14,7 +14,7 @@ import numpy as np
 from cf_tracker.box import Box
 from cf_tracker.features import hog
 from cf_tracker.filters.solver import paced
-from cf_tracker.imaging.sampling import remapped, sample
+from cf_tracker.imaging.sampling import sample, zoomed
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.numeric.fourier import basis, inverse_basis, lags
 from cf_tracker.numeric.jit import kernel
@@ -40,8 +40,8 @@ class SizeSettings(Settings):
     size_context: float = setting(1.0, "A sample's size over the box's.", within=(0.5, 3))
     size_rate: float = setting(0.025, "Their learning rate.", within=(0, 1))
     size_subdivisions: int = setting(1, "Sizes told apart between two samples.", within=(1, 64))
-    size_upsample: bool = setting(False, "x")
-    size_noise: float = setting(0.0, "x")
+    size_upsample: bool = setting(False, "Experimental.")
+    size_noise: float = setting(0.0, "Experimental.", within=(0, 1000))
 
 
 class SizeFilter:
@@ -57,7 +57,12 @@ class SizeFilter:
         longest = settings.size_area // (2 * _CELL * _CELL)
         columns, rows = (max(min(round(side * shrink / _CELL), longest), 2) for side in box[2:])
         self._planes = np.empty((hog.CHANNELS, count * rows * columns), np.float32)
-        self._lay_out(columns * _CELL, rows * _CELL)
+        inner = np.array([columns, rows]) * _CELL
+        self._sample_size = (inner + 2 * hog.MARGIN).tolist()
+        self._zooms = _OVERSAMPLING * np.array(steps) ** lags(count)[:, None]
+        patch_size = np.ceil(self._zooms.max(axis=0) * self._sample_size)
+        self._patch_size = patch_size.astype(int).tolist()
+        self._reach = (settings.size_context * patch_size / (inner * _OVERSAMPLING)).tolist()
 
         offsets = lags(count)
         self._taper = np.hanning(count + 2)[1:-1].astype(np.float32)
@@ -86,22 +91,10 @@ class SizeFilter:
         blend(self._template.ravel(), samples.ravel(), rate)
         blend(self._energy, _cross_spectrum(samples, samples, self._basis), rate)
 
-    def _lay_out(self, width: int, height: int) -> None:
-        """Where each sample's pixels lie in the common patch; the same for every box."""
-        self._reach, self._patch_size, positions = [], [], []
-        for length, step in zip((width, height), self._steps, strict=True):
-            pixels = np.arange(-hog.MARGIN, length + hog.MARGIN) - (length - 1) / 2
-            spread = np.outer(step ** lags(self._count), pixels) * _OVERSAMPLING
-            size = 2 * math.ceil(spread.max()) + 1
-            self._patch_size.append(size)
-            self._reach.append(self._settings.size_context * size / (length * _OVERSAMPLING))
-            positions.append((spread + (size - 1) / 2).astype(np.float32))
-        x, y = np.broadcast_arrays(positions[0][:, None, :], positions[1][:, :, None])
-        self._x, self._y = (np.ascontiguousarray(a.reshape(-1, x.shape[2])) for a in (x, y))
-
     def _describe(self, frame: Frame, box: Box) -> Floats:
         patch = sample(frame, box.scaled(*self._reach), *self._patch_size)
-        hog.describe(remapped(patch, self._x, self._y), self._count, _CELL, self._settings.size_noise, self._planes)
+        stack = zoomed(patch, self._zooms, *self._sample_size)
+        hog.describe(stack, self._count, _CELL, self._settings.size_noise, self._planes)
         return _by_sample(self._planes, self._taper)
 
 

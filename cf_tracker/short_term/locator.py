@@ -41,13 +41,13 @@ class LocatorSettings(SizeSettings, WindowSettings):
         unit="box sides",
         within=(0, 4),
     )
-    prior: float = setting(0.0, "x")
-    size_every: int = setting(1, "x")
-    size_reuse: bool = setting(False, "x")
-    aspect_gain: float = setting(1.0, "x")
-    scale_gain: float = setting(1.0, "x")
-    colour_size: float = setting(0.0, "x")
-    colour_level: float = setting(0.5, "x")
+    prior: float = setting(0.0, "Experimental.", within=(0, 1000))
+    size_every: int = setting(1, "Experimental.", within=(0, 1000))
+    size_reuse: bool = setting(False, "Experimental.")
+    aspect_gain: float = setting(1.0, "Experimental.", within=(0, 1000))
+    scale_gain: float = setting(1.0, "Experimental.", within=(0, 1000))
+    colour_size: float = setting(0.0, "Experimental.", within=(0, 1000))
+    colour_level: float = setting(0.5, "Experimental.", within=(0, 1000))
 
 
 class Sample(NamedTuple):

@@ -34,9 +34,9 @@ class WindowSettings(FeatureSettings):
     max_window: int = setting(
         200, "A larger window is shrunk to this. More is slower.", unit="px", within=(32, 512)
     )
-    min_search: float = setting(0.0, "x")
-    max_padding: float = setting(7.0, "x")
-    stretch: float = setting(0.0, "x")
+    min_search: float = setting(0.0, "Experimental.", within=(0, 1000))
+    max_padding: float = setting(7.0, "Experimental.", within=(0, 1000))
+    stretch: float = setting(0.0, "Experimental.", within=(0, 1000))
     smooth_above: float = setting(
         1.5, "Anti-alias when shrinking by more than this. Less is slower.", within=(1, 100)
     )
