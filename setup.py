@@ -15,6 +15,15 @@ setup(
     maintainer_email=package.find("maintainer").get("email"),
     python_requires=">=3.10",
     packages=find_packages(include=["cf_tracker", "cf_tracker.*"]),
-    install_requires=["numba", "numpy", "opencv-python-headless", "scipy", "tqdm"],
+    install_requires=[
+        "mcap",
+        "numba",
+        "numpy",
+        "opencv-python-headless",
+        "PyYAML",
+        "rosbags>=0.11",
+        "scipy",
+        "tqdm",
+    ],
     entry_points={"console_scripts": ["cf-tracker = cf_tracker.cli:main"]},
 )
