@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from cf_tracker import Tracker, create_tracker, tracker_names, tracker_settings
+from cf_tracker.box import MIN_SIDE
 from cf_tracker.settings import Settings, setting
 
 _SettingsT = TypeVar("_SettingsT", bound=Settings)
 
 GIVE_UP_AFTER = 10.0
 """Seconds. The library searches for ever by default; a vehicle should be told when to stop."""
+
+MAX_TARGETS = 32
 
 
 @dataclass(frozen=True)
@@ -27,14 +31,39 @@ class PipelineSettings(Settings):
     auto_start: str = setting(
         "once",
         "When a detection starts a track: for the first target only, never, or whenever there is "
-        "no target.",
+        "room.",
         choices=("once", "never", "always"),
+    )
+    max_targets: int = setting(
+        1,
+        "Targets tracked at once. A request beyond it replaces a lost target, or the oldest.",
+        within=(1, MAX_TARGETS),
+    )
+    initial_box: tuple[float, ...] = setting(
+        (), "Left, top, width and height of a target in the first frame, in pixels.", items=float
+    )
+    click_size: float = setting(
+        64.0,
+        "Side of the box that a click starts on when no detection is under it.",
+        unit="px",
+        within=(MIN_SIDE, 2048.0),
     )
     detection_min_score: float = setting(
         0.5, "Detections that score less are ignored.", within=(0.0, 1.0)
     )
     detection_classes: tuple[str, ...] = setting(
         (), "Classes that may start a track; empty for any.", items=str
+    )
+    detection_size: tuple[int, ...] = setting(
+        (),
+        "Width and height of the detector's coordinates, if they are not the image's pixels.",
+        within=(0, 16384),
+        items=int,
+    )
+    detection_fit: str = setting(
+        "stretch",
+        "How the detector fitted the image to detection_size: stretched, or padded on both sides.",
+        choices=("stretch", "letterbox"),
     )
     history_seconds: float = setting(
         2.0,
@@ -55,6 +84,41 @@ class PipelineSettings(Settings):
         unit="s",
         within=(0.0, 1.0),
     )
+    restart_on_time_jump: bool = setting(
+        False, "For looping bags: when stamps jump back, end every track and start as configured."
+    )
+    image_geometry: str = setting(
+        "auto",
+        "Whether the image still has its lens distortion. auto is rectified if the topic's name "
+        "has the word rect.",
+        choices=("auto", "raw", "rectified"),
+    )
+    target_width: float = setting(
+        0.0, "The target's real width, for range by size; 0 if unknown.", unit="m", within=(0, 1000)
+    )
+    target_height: float = setting(
+        0.0, "Its real height. With both, the nearer range is taken.", unit="m", within=(0, 1000)
+    )
+    depth_tolerance: float = setting(
+        0.02,
+        "The most by which the stamps of an image and its depth image may differ.",
+        unit="s",
+        within=(0.0, 1.0),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # An empty list has no type in ROS, so zeros stand for it.
+        for name in ("initial_box", "detection_size"):
+            if not any(getattr(self, name)):
+                object.__setattr__(self, name, ())
+        box, size = self.initial_box, self.detection_size
+        if box and not (len(box) == 4 and math.isfinite(sum(box)) and min(box[2:]) >= MIN_SIDE):
+            raise ValueError(
+                f"initial_box must be x, y and two sides of at least {MIN_SIDE:g}, not {list(box)}"
+            )
+        if size and not (len(size) == 2 and all(size)):
+            raise ValueError(f"detection_size must be a width and a height, not {list(size)}")
 
 
 @dataclass(frozen=True)

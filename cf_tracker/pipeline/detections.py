@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cf_tracker.box import Box, checked_box
 from cf_tracker.pipeline.configuration import PipelineSettings
-from cf_tracker.pipeline.history import FrameHistory, StampedFrame, same_stamp, stamp_text
+from cf_tracker.pipeline.history import FrameHistory, StampedFrame, stamp_text
 
 MAX_DETECTIONS = 1000
 """In one message."""
@@ -29,6 +30,24 @@ def check_count(count: int) -> None:
         raise ValueError(
             f"{count} detections in one message are over the limit of {MAX_DETECTIONS}"
         )
+
+
+def in_pixels(
+    detections: Sequence[Detection], frame: StampedFrame, settings: PipelineSettings
+) -> Sequence[Detection]:
+    """`detections` moved from the detector's coordinates to those of `frame`."""
+    if not settings.detection_size:
+        return detections
+    (width, height), (their_width, their_height) = frame.size, settings.detection_size
+    across, down = width / their_width, height / their_height
+    if settings.detection_fit == "letterbox":
+        across = down = max(across, down)
+    left, top = (width - their_width * across) / 2, (height - their_height * down) / 2
+
+    def mapped(box: Box) -> Box:
+        return Box(left + box.x * across, top + box.y * down, box.w * across, box.h * down)
+
+    return [dataclasses.replace(each, box=mapped(each.box)) for each in detections]
 
 
 def candidates(
@@ -63,7 +82,7 @@ class DetectionInbox:
         self._history = history
         self._warn = warn
         self._held: deque[tuple[int, Sequence[Detection]]] = deque()
-        self._latest: tuple[int, StampedFrame, Sequence[Detection]] | None = None
+        self._latest: tuple[StampedFrame, Sequence[Detection]] | None = None
         self._problem = "none has arrived"
 
     def add(self, detections: Sequence[Detection], stamp: int) -> bool:
@@ -90,7 +109,7 @@ class DetectionInbox:
         if self._latest is None:
             cause = "their image has not arrived" if self._held else self._problem
             raise ValueError(f"there are no current detections: {cause}")
-        _, frame, detections = self._latest
+        frame, detections = self._latest
         if frame not in self._history:
             raise ValueError(
                 f"there are no current detections: the last, at {stamp_text(frame.stamp)}, "
@@ -98,16 +117,13 @@ class DetectionInbox:
             )
         return frame, detections
 
-    def made_on(self, frame: StampedFrame) -> Sequence[Detection]:
-        """The detections stamped as `frame` is, if they are the latest."""
-        if self._latest is None:
-            return ()
-        stamp, paired, detections = self._latest
-        return detections if paired is frame and same_stamp(stamp, frame.stamp) else ()
+    def expire(self) -> None:
+        """After a break in the images, which leaves the age of what came before unknown."""
+        self._latest, self._problem = None, "none has arrived since a jump in the image stamps"
 
     def _pair(self, detections: Sequence[Detection], stamp: int) -> bool:
         try:
-            self._latest = stamp, self._history.find(stamp), detections
+            self._latest = self._history.find(stamp), detections
         except ValueError as error:
             self._ignore(str(error))
             return False

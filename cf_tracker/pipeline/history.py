@@ -30,7 +30,7 @@ class StampedFrame:
     stamp: int
     """Nanoseconds, as in the image's header; zero if that is blank."""
     time: float
-    """Seconds: the stamp, or the time of arrival for a blank one."""
+    """Seconds on the `Timeline`, which only goes forward."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -41,10 +41,17 @@ class FrameHistory:
     """Frames in order of arrival, bounded in seconds, bytes and number."""
 
     def __init__(self, seconds: float, max_bytes: int, tolerance: float) -> None:
+        self._frames: deque[StampedFrame] = deque()
+        self._bytes = 0
+        self.set_limits(seconds, max_bytes, tolerance)
+
+    def set_limits(self, seconds: float, max_bytes: int, tolerance: float) -> None:
         self._seconds = seconds
         self._max_bytes = max_bytes
         self._tolerance = max(tolerance * NANOSECONDS, _ROUNDING)
-        self._frames: deque[StampedFrame] = deque()
+
+    def clear(self) -> None:
+        self._frames.clear()
         self._bytes = 0
 
     def __len__(self) -> int:
@@ -58,28 +65,34 @@ class FrameHistory:
         return self._frames[-1]
 
     def add(self, frame: StampedFrame) -> None:
-        """Keep `frame`, and drop those that are too old, too many or of another size."""
+        """Keep `frame`, and drop those that are too old or too many."""
         self._frames.append(frame)
         self._bytes += frame.image.nbytes
         while len(self._frames) > 1 and (
             self._bytes > self._max_bytes
             or len(self._frames) > MAX_FRAMES
-            or abs(frame.time - self._frames[0].time) > self._seconds
-            or frame.size != self._frames[0].size
+            or frame.time - self._frames[0].time > self._seconds
         ):
             self._bytes -= self._frames.popleft().image.nbytes
 
     def is_early(self, stamp: int) -> bool:
         """Whether `stamp` names a frame that has yet to arrive."""
-        return stamp != 0 and all(
-            stamp > frame.stamp + _ROUNDING for frame in reversed(self._frames)
-        )
+        if stamp == 0 or not self._frames:
+            return stamp != 0
+        if self.newest.stamp == 0 or stamp <= self.newest.stamp + _ROUNDING:
+            return False
+        # After the clock has stepped back, a stamp can be ahead and yet name a kept frame.
+        nearest = self._nearest(stamp)
+        return nearest.stamp <= self.newest.stamp or abs(nearest.stamp - stamp) > self._tolerance
 
     def find(self, stamp: int) -> StampedFrame:
-        """The frame with `stamp` (zero: the newest) in a history that has one, or a ValueError."""
-        if stamp == 0:
+        """The frame with `stamp` in a history that has one, or a ValueError.
+
+        It is the newest if either `stamp` or the camera's stamps are blank.
+        """
+        if stamp == 0 or self.newest.stamp == 0 or same_stamp(stamp, self.newest.stamp):
             return self.newest
-        nearest = min(reversed(self._frames), key=lambda frame: abs(frame.stamp - stamp))
+        nearest = self._nearest(stamp)
         if self.is_early(stamp):
             cause = f"it is ahead of the newest image, at {stamp_text(self.newest.stamp)}"
         elif all(stamp < frame.stamp - _ROUNDING for frame in self._frames):
@@ -96,3 +109,6 @@ class FrameHistory:
     def after(self, frame: StampedFrame) -> list[StampedFrame]:
         """The frames that arrived after `frame`, which must be in the history."""
         return list(self._frames)[self._frames.index(frame) + 1 :]
+
+    def _nearest(self, stamp: int) -> StampedFrame:
+        return min(reversed(self._frames), key=lambda frame: abs(frame.stamp - stamp))

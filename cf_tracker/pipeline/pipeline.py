@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-import dataclasses
 import logging
-from collections import deque
 from collections.abc import Callable, Sequence
+from typing import Any
 
-from cf_tracker.box import Box, checked_box
+from numpy.typing import NDArray
+
+from cf_tracker.box import Box
 from cf_tracker.imaging.frames import checked_frame
 from cf_tracker.numeric.arrays import Frame
+from cf_tracker.pipeline.camera import Vector
 from cf_tracker.pipeline.configuration import Configuration
-from cf_tracker.pipeline.detections import Detection, DetectionInbox, candidates
-from cf_tracker.pipeline.history import NANOSECONDS, FrameHistory, StampedFrame
-from cf_tracker.pipeline.target import Target, Track
+from cf_tracker.pipeline.detections import Detection, DetectionInbox
+from cf_tracker.pipeline.geometry import Geometry, Position
+from cf_tracker.pipeline.history import FrameHistory, StampedFrame
+from cf_tracker.pipeline.roster import Roster
+from cf_tracker.pipeline.selection import Selector
+from cf_tracker.pipeline.target import Track
+from cf_tracker.pipeline.timeline import Step, Timeline
 
-ENDED_SHOWN_FOR = 1.0
-"""Seconds of image time for which an ended track is still listed."""
-
-MAX_ENDED = 8
+FRAME_PATIENCE = 1.0
+"""Seconds for which a request waits for its frame; a small request overtakes a large image."""
 
 _LOG = logging.getLogger(__name__)
 
@@ -37,128 +41,176 @@ class Pipeline:
         id_prefix: str = "",
         warn: Callable[[str], object] = _LOG.warning,
     ) -> None:
-        """Loads the tracker's kernels. `warn` hears of detections that could not be used."""
+        """Loads the tracker's kernels. `warn` hears of input that turned out to be unusable."""
         configuration.create_tracker()
-        self._configuration = configuration
-        self._settings = settings = configuration.pipeline
-        self._image_topic = image_topic
-        self._id_prefix = id_prefix
-        self._history = FrameHistory(
-            settings.history_seconds, settings.history_megabytes << 20, settings.stamp_tolerance
-        )
-        self._inbox = DetectionInbox(self._history, warn)
-        self._targets: dict[str, Target] = {}
-        self._ended: deque[tuple[float, Track]] = deque(maxlen=MAX_ENDED)
-        self._selected_id = ""
-        self._started = 0
-        self._stopped = False
+        self._image_topic, self._warn = image_topic, warn
+        self._timeline = Timeline()
+        self._history = FrameHistory(*_history_limits(configuration))
+        self._roster = Roster(self._history, id_prefix)
+        self._geometry = Geometry(configuration.pipeline, image_topic)
+        self._begin(configuration)
+
+    def _begin(self, configuration: Configuration) -> None:
+        self._history.clear()
+        self._inbox = DetectionInbox(self._history, self._warn)
+        self._selector = Selector(configuration, self._history, self._inbox, self._roster)
+        self._held: tuple[Box, int, str, float] | None = None
+
+    @property
+    def configuration(self) -> Configuration:
+        return self._selector.configuration
 
     @property
     def tracks(self) -> list[Track]:
         """Running tracks, then those that ended recently."""
-        running = [target.track for target in self._targets.values()]
-        return running + [track for _, track in self._ended]
+        return self._roster.tracks
 
     @property
     def selected_id(self) -> str:
         """The track last asked for, while it runs; otherwise empty."""
-        return self._selected_id if self._selected_id in self._targets else ""
+        return self._roster.selected.track.id if self._roster.selected else ""
+
+    @property
+    def newest(self) -> StampedFrame | None:
+        return self._history.newest if self._history else None
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """Why `camera_info` or `depth`, by those names, does not fit the images."""
+        return self._geometry.problems
+
+    def bearing(self) -> Vector | None:
+        """The unit ray to the selected target in the newest frame, while it is `tracking`."""
+        return self._observed().bearing()
+
+    def take_position(self) -> Position | None:
+        """The selected target's position, once for a frame. Ask after each frame and depth."""
+        return self._observed().take_position()
 
     def is_early(self, stamp: int) -> bool:
         """Whether the frame with `stamp` has yet to arrive."""
         return self._history.is_early(stamp)
 
-    def add_frame(self, image: Frame, stamp: int, arrival: float = 0.0) -> None:
-        """Advance every track. `image` is kept, so the caller must not write to it afterwards.
+    def check_change(self, configuration: Configuration) -> None:
+        """Raise what `reconfigure` would."""
+        running, room = len(self._roster), configuration.pipeline.max_targets
+        if running and configuration.tracker != self.configuration.tracker:
+            raise ValueError("the tracker's settings cannot change under a track; stop it first")
+        if running > room:
+            raise ValueError(f"{running} tracks are running; stop some before allowing {room}")
 
-        `arrival`, in seconds on any steady clock, stands in for a zero stamp.
+    def reconfigure(self, configuration: Configuration) -> None:
+        self.check_change(configuration)
+        self._selector.configuration = configuration
+        self._geometry.settings = configuration.pipeline
+        self._history.set_limits(*_history_limits(configuration))
+
+    def add_frame(self, image: Frame, stamp: int, arrival: float = 0.0) -> bool:
+        """Advance every track, and return False if a newer frame has overtaken this one.
+
+        `image` is kept, so the caller must not write to it afterwards. `arrival`, in seconds on
+        any steady clock, stands in for a zero stamp.
         """
-        frame = StampedFrame(checked_frame(image), stamp, stamp / NANOSECONDS if stamp else arrival)
-        resized = bool(self._history) and frame.size != self._history.newest.size
+        image = checked_frame(image)
+        step = self._timeline.advance(stamp, arrival)
+        if step is Step.OVERTAKEN:
+            return False
+        if step is Step.JUMPED_BACK and self.configuration.pipeline.restart_on_time_jump:
+            for track_id in self._roster.ids:
+                self._roster.end(track_id, "time jumped back")
+            self._begin(self.configuration)
+        elif step is not Step.ONWARD:
+            self._inbox.expire()
+        frame, first = StampedFrame(image, stamp, self._timeline.time), not self._history
         self._history.add(frame)
-        if resized:
-            self._end_all("the image size changed to {}x{}".format(*frame.size))
-        while self._ended and abs(frame.time - self._ended[0][0]) > ENDED_SHOWN_FOR:
-            self._ended.popleft()
-
         fresh = self._inbox.release()
-        detections = self._inbox.made_on(frame)
-        for target in list(self._targets.values()):
-            hints = candidates(detections, frame, self._settings, target.track.class_id)
-            self._update(target, frame, [hint.box for hint in hints])
         if fresh:
-            self._start_automatically()
+            self._selector.offer_detections()
+        self._roster.advance(frame)
+        self._start_waiting(frame, first)
+        if fresh and self._held is None:
+            self._selector.start_automatically()
+        return True
 
     def add_detections(self, detections: Sequence[Detection], stamp: int) -> None:
         """Take one detector message. It may come before or after its frame."""
         if self._inbox.add(detections, stamp):
-            self._start_automatically()
+            self._selector.offer_detections()
+            if self._held is None:
+                self._selector.start_automatically()
+
+    def add_camera_info(self, info: Any) -> None:
+        """Take the fields of a `sensor_msgs/CameraInfo`. The latest valid one for a size holds."""
+        self._geometry.add_camera_info(info)
+
+    def add_depth(self, depth: NDArray[Any], stamp: int) -> None:
+        """Take an aligned image from `decode_depth`. It may come before or after its frame."""
+        self._geometry.add_depth(depth, stamp, self.newest)
 
     def start(self, box: Box, stamp: int = 0, class_id: str = "") -> str:
-        """Follow `box` from the frame with `stamp` (zero: the newest), and return the new id."""
-        self._require_image()
-        frame = self._history.find(stamp)
-        return self._start(frame, Detection(checked_box(tuple(box), *frame.size), class_id))
+        """Follow `box` from the frame with `stamp` (zero: the newest), and return its id."""
+        start = Detection(box, class_id)
+        return self._request(lambda: self._selector.start(self._history.find(stamp), start))
 
     def start_on_detection(self) -> str:
-        """Follow the best detection of the detector's latest message, and return the new id."""
-        self._require_image()
-        frame, detections = self._inbox.latest()
-        best = next(candidates(detections, frame, self._settings), None)
-        if best is None:
-            raise ValueError(
-                f"none of the {len(detections)} current detections has a usable box and passes "
-                f"detection_min_score {self._settings.detection_min_score:g} and "
-                f"detection_classes {list(self._settings.detection_classes)}"
-            )
-        return self._start(frame, best)
+        """Follow the best detection of the detector's latest message, and return its id."""
+        return self._request(self._selector.start_on_detection)
 
-    def stop(self, track_id: str = "") -> list[str]:
+    def click(self, x: float, y: float) -> str:
+        """Follow the detection under a point, or else a box around it, and return its id."""
+        return self._request(lambda: self._selector.click(x, y))
+
+    def select(self, box: Box, stamp: int = 0, class_id: str = "") -> None:
+        """As `start`, but wait for a frame that has yet to arrive, until the next request."""
+        if self.is_early(stamp):
+            self._held = box, stamp, class_id, self._timeline.time + FRAME_PATIENCE
+        else:
+            self.start(box, stamp, class_id)
+
+    def stop(self, track_id: str = "", reason: str = "stopped on request") -> list[str]:
         """End one track or all, and return their ids. None starts until the next request."""
-        if track_id and track_id not in self._targets:
-            running = ", ".join(self._targets) or "none"
+        if track_id and track_id not in self._roster.ids:
+            running = ", ".join(self._roster.ids) or "none"
             raise ValueError(f"no running track has the id {track_id!r}; running: {running}")
-        ids = [track_id] if track_id else list(self._targets)
+        ids = [track_id] if track_id else self._roster.ids
         for each in ids:
-            self._end(each, "stopped on request")
-        self._stopped = True
+            self._roster.end(each, reason)
+        self._selector.hold_back()
+        self._held = None
         return ids
 
-    def _require_image(self) -> None:
+    def _request(self, start: Callable[[], str]) -> str:
         if not self._history:
             raise ValueError(f"no usable image has arrived on {self._image_topic}")
-
-    def _start_automatically(self) -> None:
-        mode = self._settings.auto_start
-        allowed = mode == "always" or (mode == "once" and not self._started)
-        if allowed and not self._stopped and not self._targets:
-            frame, detections = self._inbox.latest()
-            best = next(candidates(detections, frame, self._settings), None)
-            if best is not None:
-                self._start(frame, best)
-
-    def _start(self, frame: StampedFrame, start: Detection) -> str:
-        track_id = f"{self._id_prefix}{self._started + 1}"
-        target = Target(track_id, self._configuration.create_tracker(), frame, start)
-        self._end_all(f"replaced by {track_id}")
-        self._targets[track_id] = target
-        self._selected_id = track_id
-        self._started += 1
-        self._stopped = False
-        for later in self._history.after(frame):
-            if track_id in self._targets:
-                self._update(target, later)
+        track_id = start()
+        self._held = None
         return track_id
 
-    def _update(self, target: Target, frame: StampedFrame, hints: Sequence[Box] = ()) -> None:
-        target.update(frame, hints)
-        if target.track.result.given_up:
-            self._end(target.track.id, "given up: unseen for longer than give_up_after")
+    def _start_waiting(self, frame: StampedFrame, first: bool) -> None:
+        initial = self.configuration.pipeline.initial_box
+        if first and initial:
+            self._start_or_warn("initial_box", Box(*initial), 0, "")
+        if self._held is not None:
+            box, stamp, class_id, deadline = self._held
+            if not self.is_early(stamp) or frame.time > deadline:
+                self._held = None
+                self._start_or_warn("selection", box, stamp, class_id)
 
-    def _end_all(self, reason: str) -> None:
-        for track_id in list(self._targets):
-            self._end(track_id, reason)
+    def _start_or_warn(self, name: str, box: Box, stamp: int, class_id: str) -> None:
+        try:
+            self._selector.start(self._history.find(stamp), Detection(box, class_id))
+        except ValueError as error:
+            # Somebody in particular was asked for, so a detection must not stand in.
+            self._selector.hold_back()
+            self._warn(f"{name} ignored: {error}")
 
-    def _end(self, track_id: str, reason: str) -> None:
-        track = dataclasses.replace(self._targets.pop(track_id).track, ended=True, reason=reason)
-        self._ended.append((self._history.newest.time, track))
+    def _observed(self) -> Geometry:
+        if self._history:
+            selected = self._roster.selected
+            self._geometry.observe(self._history.newest, selected.track if selected else None)
+        return self._geometry
+
+
+def _history_limits(configuration: Configuration) -> tuple[float, int, float]:
+    settings = configuration.pipeline
+    return settings.history_seconds, settings.history_megabytes << 20, settings.stamp_tolerance

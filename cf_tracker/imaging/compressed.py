@@ -1,0 +1,71 @@
+"""JPEG and PNG bytes, checked before they are unpacked."""
+
+from __future__ import annotations
+
+import re
+import struct
+from typing import Any, Protocol
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cf_tracker.imaging.frames import MAX_SIDE
+
+_FLAGS = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_SCAN_MARKER = 0xDA
+_MARKER = re.compile(rb"\xff+([^\xff])")
+_MAX_SEGMENTS = 1000
+
+
+class CompressedImage(Protocol):
+    """The fields of a `sensor_msgs/CompressedImage`, from rclpy or from a bag."""
+
+    format: str
+    data: Any
+
+
+def decompress(image: CompressedImage) -> NDArray[Any]:
+    """Grey or BGR pixels of 8 or 16 bits, or a ValueError with the cause."""
+    data = bytes(image.data)
+    name = f"compressed image of {len(data)} bytes and format {image.format[:60]!r}"
+    if data.startswith(b"\xff\xd8"):
+        read_size = _jpeg_size
+    elif data.startswith(b"\x89PNG"):
+        read_size = _png_size
+    else:
+        raise ValueError(f"{name} is neither JPEG nor PNG")
+    # OpenCV would fill the missing part of a JPEG with grey, and allocate whatever a header asks.
+    size = read_size(data)
+    if size is None:
+        raise ValueError(f"{name} is truncated or damaged")
+    if not all(0 < side <= MAX_SIDE for side in size):
+        raise ValueError(f"{name} is {size[0]}x{size[1]}; sides must be 1 to {MAX_SIDE} pixels")
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), _FLAGS)
+    if pixels is None:
+        raise ValueError(f"{name} is damaged")
+    return pixels
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int] | None:
+    """Width and height, if the file is whole."""
+    size, position = None, 2
+    for _ in range(_MAX_SEGMENTS):
+        marker = _MARKER.match(data, position)
+        if marker is None or marker.end() + 7 > len(data):
+            break
+        length, _, height, width = struct.unpack_from(">HBHH", data, marker.end())
+        if marker[1][0] == _SCAN_MARKER:
+            return size if data.rfind(b"\xff\xd9", position) > 0 else None
+        if marker[1][0] in _FRAME_MARKERS:
+            size = size or (width, height)
+        position = marker.end() + length
+    return None
+
+
+def _png_size(data: bytes) -> tuple[int, int] | None:
+    if data[12:16] != b"IHDR" or not 24 < data.rfind(b"IEND") <= len(data) - 8:
+        return None
+    width, height = struct.unpack_from(">II", data, 16)
+    return width, height

@@ -1,0 +1,101 @@
+"""From a point of the image to a ray in the optical frame: x right, y down, z forward."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+Vector = tuple[float, float, float]
+
+_COEFFICIENTS = {"plumb_bob": 8, "rational_polynomial": 8, "equidistant": 4, "fisheye": 4}
+_NEWTON_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Camera:
+    size: tuple[int, int]
+    """Of the images that this describes, after binning and cropping."""
+    focal: tuple[float, float]
+    centre: tuple[float, float]
+    """In those images' pixels, from the top-left corner."""
+    distortion: tuple[float, ...] = ()
+    fisheye: bool = False
+
+    @classmethod
+    def from_info(cls, info: Any, rectified: bool) -> Camera:
+        """From the fields of a `sensor_msgs/CameraInfo`, or a ValueError with the cause."""
+        name, matrix, row = ("P", info.p, 4) if rectified else ("K", info.k, 3)
+        fx, cx, fy, cy = (float(matrix[index]) for index in (0, 2, row + 1, row + 2))
+        if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy)):
+            raise ValueError(
+                f"{name} has focal lengths {fx:g}, {fy:g} and centre {cx:g}, {cy:g}; "
+                "calibrate the camera"
+            )
+        roi, across, down = info.roi, int(info.binning_x) or 1, int(info.binning_y) or 1
+        size = int(roi.width or info.width) // across, int(roi.height or info.height) // down
+        # CameraInfo counts from the centre of the sensor's first pixel, and boxes from its corner.
+        centre = (cx + 0.5 - roi.x_offset) / across, (cy + 0.5 - roi.y_offset) / down
+        model = "" if rectified else info.distortion_model
+        distortion = () if rectified else _distortion(model, [float(each) for each in info.d])
+        return cls(size, (fx / across, fy / down), centre, distortion, len(distortion) == 4)
+
+    def ray(self, x: float, y: float) -> Vector:
+        """The unit ray through a point, or a ValueError where the lens model has no inverse."""
+        u, v = (x - self.centre[0]) / self.focal[0], (y - self.centre[1]) / self.focal[1]
+        if any(self.distortion):
+            u, v = _inverse(self._equidistant if self.fisheye else self._rational, u, v)
+        radius = math.hypot(u, v)
+        angle = radius if self.fisheye else math.atan(radius)
+        sideways = math.sin(angle) / radius if radius else 0.0
+        return u * sideways, v * sideways, math.cos(angle)
+
+    def _rational(self, u: float, v: float) -> tuple[float, float]:
+        k1, k2, p1, p2, k3, k4, k5, k6 = self.distortion
+        r2 = u * u + v * v
+        gain = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
+        return (
+            u * gain + 2 * p1 * u * v + p2 * (r2 + 2 * u * u),
+            v * gain + 2 * p2 * u * v + p1 * (r2 + 2 * v * v),
+        )
+
+    def _equidistant(self, u: float, v: float) -> tuple[float, float]:
+        """The length of (u, v) is the angle from the axis."""
+        k1, k2, k3, k4 = self.distortion
+        r2 = u * u + v * v
+        gain = 1 + r2 * (k1 + r2 * (k2 + r2 * (k3 + r2 * k4)))
+        return u * gain, v * gain
+
+
+def _distortion(model: str, values: list[float]) -> tuple[float, ...]:
+    count = _COEFFICIENTS.get(model, 0)
+    if not all(map(math.isfinite, values)) or any(values[count:]):
+        raise ValueError(
+            f"distortion {values[:14]} does not fit the model {model[:40]!r}; "
+            f"known models are {', '.join(_COEFFICIENTS)}"
+        )
+    return tuple((values + [0.0] * count)[:count])
+
+
+def _inverse(
+    distort: Callable[[float, float], tuple[float, float]], goal_u: float, goal_v: float
+) -> tuple[float, float]:
+    """Newton's method: OpenCV's five fixed-point steps are degrees out in a wide lens's corners."""
+    u, v, nudge = goal_u, goal_v, 1e-7
+    for _ in range(_NEWTON_STEPS):
+        try:
+            (x, y), right, below = distort(u, v), distort(u + nudge, v), distort(u, v + nudge)
+        except ZeroDivisionError:
+            break
+        a, c = (right[0] - x) / nudge, (right[1] - y) / nudge
+        b, d = (below[0] - x) / nudge, (below[1] - y) / nudge
+        determinant = a * d - b * c
+        # Beyond the calibrated field the polynomial folds back, and its roots there are false.
+        if not (determinant > 0 and a > 0):
+            break
+        if math.hypot(x - goal_u, y - goal_v) < 1e-9:
+            return u, v
+        u -= (d * (x - goal_u) - b * (y - goal_v)) / determinant
+        v -= (a * (y - goal_v) - c * (x - goal_u)) / determinant
+    raise ValueError("the target is outside the field that the distortion model covers")

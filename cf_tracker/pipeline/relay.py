@@ -1,0 +1,73 @@
+"""Input messages in, output messages out: all that the node and a replay do with a topic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from cf_tracker import State
+from cf_tracker.imaging.encodings import decode, decode_depth
+from cf_tracker.pipeline.messages import MessageBuilder, detection_from, detections_from, stamp_from
+from cf_tracker.pipeline.pipeline import Pipeline
+
+
+class Relay:
+    """Each `on_` method takes one message, or raises a ValueError and changes nothing."""
+
+    def __init__(
+        self, pipeline: Pipeline, builder: MessageBuilder, publish: Callable[[str, Any], object]
+    ) -> None:
+        """`publish` gets a name from `OUTPUT_TYPES` and a message."""
+        self.pipeline = pipeline
+        self.header = builder.header(0)
+        """Of the newest processed image."""
+        self._builder = builder
+        self._publish = publish
+        self._calibrated_frame = ""
+
+    def on_image(self, message: Any, arrival: float = 0.0) -> bool:
+        """A raw or compressed image. False if a newer one has overtaken it."""
+        stamp = stamp_from(message.header.stamp)
+        if not self.pipeline.add_frame(decode(message), stamp, arrival):
+            return False
+        self.header = self._builder.header(stamp, message.header.frame_id)
+        self._publish("tracks", self._builder.tracks(self.header, self.pipeline.tracks))
+        self.publish_status()
+        if ray := self.pipeline.bearing():
+            self._publish("bearing", self._builder.bearing(self._optical_header(stamp), ray))
+        self._publish_pose()
+        return True
+
+    def on_detections(self, message: Any) -> None:
+        self.pipeline.add_detections(*detections_from(message))
+
+    def on_select(self, message: Any) -> None:
+        target = detection_from(message)
+        self.pipeline.select(target.box, stamp_from(message.header.stamp), target.class_id)
+
+    def on_click(self, message: Any) -> None:
+        self.pipeline.click(message.x, message.y)
+
+    def on_camera_info(self, message: Any) -> None:
+        self.pipeline.add_camera_info(message)
+        self._calibrated_frame = message.header.frame_id
+
+    def on_depth(self, message: Any) -> None:
+        self.pipeline.add_depth(decode_depth(message), stamp_from(message.header.stamp))
+        self._publish_pose()
+
+    def publish_status(self, silence: str = "") -> None:
+        """With a `silence`, every running track is reported lost for that reason, and left as is."""
+        tracks = self.pipeline.tracks
+        if silence:
+            tracks = [each if each.ended else each.unseen(State.LOST, silence) for each in tracks]
+        status = self._builder.status(self.header, self.pipeline.selected_id, tracks)
+        self._publish("status", status)
+
+    def _publish_pose(self) -> None:
+        if position := self.pipeline.take_position():
+            header = self._optical_header(position.stamp)
+            self._publish("pose", self._builder.pose(header, position.point))
+
+    def _optical_header(self, stamp: int) -> Any:
+        return self._builder.header(stamp, self.header.frame_id or self._calibrated_frame)
