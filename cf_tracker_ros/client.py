@@ -11,11 +11,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
 
 from cf_tracker import Box
 from cf_tracker.pipeline import Detection
-from cf_tracker_ros.conversions import detection_message, time_message
+from cf_tracker_ros.conversions import MESSAGES
 from cf_tracker_ros.msg import TrackStatusArray
 from cf_tracker_ros.srv import StartTracking, StopTracking
 
@@ -77,7 +76,7 @@ class TrackerClient:
         return self.wait("the tracker to process an image", answer)
 
     def start(self, box: Box, stamp: int = 0, class_id: str = "") -> StartTracking.Response:
-        target = detection_message(Header(stamp=time_message(stamp)), Detection(box, class_id))
+        target = MESSAGES.detection(MESSAGES.header(stamp), Detection(box, class_id))
         return self.call(self._start, StartTracking.Request(target=target))
 
     def start_on_detection(self) -> StartTracking.Response:

@@ -1,121 +1,169 @@
-"""The `cf_tracker` node: connects topics and services to a pipeline."""
+"""The `cf_tracker` lifecycle node: connects topics, services and parameters to a pipeline."""
 
 from __future__ import annotations
 
 import secrets
-import sys
 import time
+from collections.abc import Mapping
+from typing import Any
 
 import rclpy
 from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
-from sensor_msgs.msg import Image
-from std_msgs.msg import Header
-from vision_msgs.msg import Detection2DArray
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
-from cf_tracker.imaging.encodings import decode
-from cf_tracker.pipeline import Pipeline
-from cf_tracker.pipeline.detections import check_count
-from cf_tracker_ros.conversions import detection_from, stamp_from, status_message, tracks_message
-from cf_tracker_ros.msg import TrackStatusArray
-from cf_tracker_ros.parameters import declare_parameters
+from cf_tracker.pipeline import OUTPUT_TYPES, Configuration, Pipeline, Relay
+from cf_tracker.pipeline.configuration import overridden
+from cf_tracker.pipeline.messages import stamp_from
+from cf_tracker_ros.conversions import MESSAGES, message_class
+from cf_tracker_ros.debug_image import DebugImage
+from cf_tracker_ros.diagnostics import Diagnostics
+from cf_tracker_ros.inputs import Inputs, image_topic
+from cf_tracker_ros.node_settings import NodeSettings
+from cf_tracker_ros.parameters import declare_parameters, given_values
+from cf_tracker_ros.process import settle_memory
 from cf_tracker_ros.services import TrackingServices
-from cf_tracker_ros.session import ros_session
-from cf_tracker_ros.subscription import MatchingSubscription
+from cf_tracker_ros.session import refuse_to_start, ros_session
 
 TICK = 0.1
-"""Seconds between status messages without images, and between looks at the publishers."""
+"""Seconds between status messages without images, and between looks at the inputs."""
 
-QUIET = 5.0
-"""Seconds between repeats of a complaint, and without images before the first."""
+_READ_ONLY = ("tracker", "preset", "auto_activate")
+_READ_ON_ACTIVATION = ("image_transport", "image_reliability", "image_geometry")
 
 
-class TrackerNode(Node):
+class TrackerNode(LifecycleNode):
+    """It has a pipeline from `configure` on, and subscribes while it is active."""
+
     def __init__(self) -> None:
         super().__init__("cf_tracker")
-        transport, configuration = declare_parameters(self)
-        name = configuration.pipeline.tracker
-        self.get_logger().info(f"loading {name}; the first run compiles it, which takes a while")
-        self._pipeline = Pipeline(
-            configuration,
-            image_topic=self.resolve_topic_name("image"),
+        self._values = given_values(self)
+        self._settings = overridden(NodeSettings(), self._values)
+        self._configuration = Configuration.from_values(self._values)
+        self._relay: Relay | None = None
+        self._inputs: Inputs | None = None
+        groups = (self._settings, self._configuration.pipeline, self._configuration.tracker)
+        declare_parameters(self, groups, self._change, _READ_ONLY)
+
+        self._outputs = {
+            name: self.create_publisher(message_class(kind), f"~/{name}", 10)
+            for name, kind in OUTPUT_TYPES.items()
+        }
+        self._debug_image = DebugImage(self)
+        self._diagnostics = Diagnostics(self)
+        self._tracking_services = TrackingServices(self, self._active_pipeline)
+        self._status_at = 0.0
+        self._logged: dict[str, bool] = {}
+        # Steady, so that the watchdog goes on when simulated time is paused or absent.
+        self.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._survive_impossible_transitions()
+        if self._settings.auto_activate:
+            self.get_logger().info("loading; the first run compiles kernels, which takes a while")
+            # Outside the transition, which would swallow the cause of a failure.
+            self._configuration.create_tracker()
+            self.trigger_configure()
+            self.trigger_activate()
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        pipeline = Pipeline(
+            self._configuration,
+            image_topic=image_topic(self),
             # A controller bound to an id must not take a restarted node's first track for it.
             id_prefix=f"{secrets.token_hex(3)}-",
-            warn=self._warn_of_detections,
+            warn=self._diagnostics.warn,
         )
-        self._header = Header()
-        self._last_arrival = time.monotonic()
-        self._bad_images = 0
-        self._logged: dict[str, bool] = {}
+        self._relay = Relay(pipeline, MESSAGES, self._publish)
+        settle_memory()
+        return TransitionCallbackReturn.SUCCESS
 
-        self._tracks = self.create_publisher(Detection2DArray, "~/tracks", 10)
-        self._status = self.create_publisher(TrackStatusArray, "~/status", 10)
-        # A queue of one: a frame that is overtaken while we work is dropped, not delayed.
-        self._images = MatchingSubscription(
-            self, Image, "image", self._on_image, depth=1, reliability=transport.image_reliability
-        )
-        self._detections = MatchingSubscription(
-            self, Detection2DArray, "detections", self._on_detections, depth=5
-        )
-        self._tracking_services = TrackingServices(self, self._pipeline)
-        # Steady, so that status goes on when simulated time is paused or absent.
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._heartbeat = self.create_timer(TICK, self._publish_status, clock=steady)
-        self.create_timer(TICK, self._check_inputs, clock=steady)
-        self.get_logger().info(f"ready: {name} on {self._images.topic}")
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        assert self._relay is not None
+        self._inputs = Inputs(self, self._settings, self._relay, self._on_image)
+        name = self._configuration.pipeline.tracker
+        self.get_logger().info(f"ready: {name} on {self._inputs.image.topic}")
+        return TransitionCallbackReturn.SUCCESS
 
-    def _on_image(self, message: Image) -> None:
-        self._last_arrival = time.monotonic()
-        try:
-            frame = decode(message)
-            self._pipeline.add_frame(frame, stamp_from(message.header.stamp), self._last_arrival)
-        except ValueError as error:
-            self._bad_images += 1
-            self.get_logger().error(
-                f"skipped an image on {self._images.topic} ({self._bad_images} so far): {error}",
-                throttle_duration_sec=QUIET,
-            )
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        if self._inputs is not None and self._relay is not None:
+            self._inputs.close()
+            self._inputs = None
+            if any(not track.ended for track in self._relay.pipeline.tracks):
+                self._relay.pipeline.stop(reason="the node was deactivated")
+            self._relay.publish_status()
+            self._log_tracks(self._relay.pipeline)
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.on_deactivate(state)
+        self._relay = None
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def _survive_impossible_transitions(self) -> None:
+        """rclpy lets a request such as `activate` while active raise out of `spin`."""
+        service = self._service_change_state
+        change_state = service.callback
+
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                return change_state(request, response)
+            except RuntimeError as error:
+                self.get_logger().warning(f"refused a lifecycle transition: {error}")
+                return response
+
+        service.callback = answer
+
+    def _change(self, changes: Mapping[str, Any]) -> None:
+        for name in _READ_ON_ACTIVATION:
+            if self._inputs and name in changes and changes[name] != self.get_parameter(name).value:
+                raise ValueError(f"{name} cannot change while the node is active; deactivate it")
+        values = {**self._values, **changes}
+        settings = overridden(NodeSettings(), values)
+        configuration = Configuration.from_values(values)
+        if self._relay is not None:
+            self._relay.pipeline.reconfigure(configuration)
+        self._values, self._settings, self._configuration = values, settings, configuration
+
+    def _active_pipeline(self) -> Pipeline:
+        if self._inputs is None or self._relay is None:
+            raise ValueError("the node is not active")
+        return self._relay.pipeline
+
+    def _publish(self, name: str, message: Any) -> None:
+        self._outputs[name].publish(message)
+
+    def _on_image(self, message: Any) -> None:
+        assert self._relay is not None
+        arrival = time.monotonic()
+        if not self._relay.on_image(message, arrival):
+            self._diagnostics.count_out_of_order()
             return
-        self._header = message.header
-        self._tracks.publish(tracks_message(self._header, self._pipeline.tracks))
-        self._publish_status()
-        self._heartbeat.reset()
+        self._status_at = time.monotonic()
+        self._diagnostics.count_frame(stamp_from(message.header.stamp), self._status_at - arrival)
+        self._tracking_services.wake()
+        self._debug_image.publish_if_due(self._relay, self._settings.debug_image_rate)
 
-    def _on_detections(self, message: Detection2DArray) -> None:
-        try:
-            check_count(len(message.detections))
-            detections = [detection_from(each) for each in message.detections]
-            self._pipeline.add_detections(detections, _stamp_of_detections(message))
-        except ValueError as error:
-            self._warn_of_detections(f"detections ignored: {error}")
+    def _tick(self) -> None:
+        self._tracking_services.wake()
+        if self._inputs is None or self._relay is None:
+            return
+        image, outage = self._inputs.image, ""
+        if image.silence > self._settings.camera_timeout:
+            kind = "usable image" if image.refusal else "image"
+            outage = f"no {kind} on {image.topic} for {image.silence:.1f} s"
+        if time.monotonic() - self._status_at > 0.8 * TICK:
+            self._relay.publish_status(outage)
+        self._log_tracks(self._relay.pipeline)
+        self._inputs.match_publishers()
+        self._diagnostics.report_if_due(self._inputs, self._relay.pipeline, outage)
 
-    def _warn_of_detections(self, text: str) -> None:
-        self.get_logger().warning(text, throttle_duration_sec=QUIET)
-
-    def _publish_status(self) -> None:
-        tracks = self._pipeline.tracks
-        self._status.publish(status_message(self._header, self._pipeline.selected_id, tracks))
+    def _log_tracks(self, pipeline: Pipeline) -> None:
+        tracks = pipeline.tracks
         for track in tracks:
             if self._logged.get(track.id) != track.ended:
                 event = f"ended: {track.reason}" if track.ended else "started"
                 self.get_logger().info(f"track {track.id} {event}")
         self._logged = {track.id: track.ended for track in tracks}
-        self._tracking_services.wake()
-
-    def _check_inputs(self) -> None:
-        self._images.match_publishers()
-        self._detections.match_publishers()
-        silence = time.monotonic() - self._last_arrival
-        if silence > QUIET:
-            self.get_logger().warning(
-                f"no image on {self._images.topic} for {silence:.0f} s", throttle_duration_sec=QUIET
-            )
-
-
-def _stamp_of_detections(message: Detection2DArray) -> int:
-    """The array's stamp or, since some detectors fill in only those, its first detection's."""
-    stamps = (stamp_from(each.header.stamp) for each in (message, *message.detections[:1]))
-    return next(filter(None, stamps), 0)
 
 
 def run() -> int:
@@ -124,7 +172,6 @@ def run() -> int:
         try:
             node = TrackerNode()
         except ValueError as error:
-            print(f"tracker_node: {error}", file=sys.stderr)
-            return 2
+            return refuse_to_start("tracker_node", error)
         rclpy.spin(node)
     return 0

@@ -4,44 +4,60 @@ from __future__ import annotations
 
 import array
 import difflib
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
-from cf_tracker.pipeline.configuration import Configuration, overridden
-from cf_tracker.settings import Declaration, Settings, setting
-
-
-@dataclass(frozen=True)
-class TransportSettings(Settings):
-    image_reliability: str = setting(
-        "auto",
-        "How to subscribe to images. auto is reliable unless a publisher is best-effort.",
-        choices=("auto", "reliable", "best_effort"),
-    )
+from cf_tracker.settings import Declaration, Settings
 
 
-def declare_parameters(node: Node) -> tuple[TransportSettings, Configuration]:
-    """Declare every setting on `node` and return their values. A bad value is a ValueError."""
+def given_values(node: Node) -> dict[str, Any]:
+    """From the command line and parameter files."""
     # rclpy has no public view of the values given for parameters that are not yet declared.
-    given = {name: _plain(each.value) for name, each in node._parameter_overrides.items()}
-    transport = overridden(TransportSettings(), given)
-    configuration = Configuration.from_values(given)
-    for settings in (transport, configuration.pipeline, configuration.tracker):
+    return {name: _plain(each.value) for name, each in node._parameter_overrides.items()}
+
+
+def declare_parameters(
+    node: Node,
+    groups: Iterable[Settings],
+    change: Callable[[Mapping[str, Any]], None],
+    read_only: Collection[str],
+) -> None:
+    """Declare every setting with its value in `groups`.
+
+    `change` later gets the values that somebody sets. It applies them all, or raises a ValueError
+    whose text goes back to the caller.
+    """
+    for settings in groups:
         for name, declaration in settings.declarations().items():
             value = getattr(settings, name)
             if declaration.many:
                 # An empty list has no type in ROS.
                 value = list(value) or [declaration.kind()]
-            node.declare_parameter(name, value, _descriptor(declaration), ignore_override=True)
+            descriptor = _descriptor(declaration, name in read_only)
+            node.declare_parameter(name, value, descriptor, ignore_override=True)
 
     declared = list(node.get_parameters_by_prefix(""))
-    for name in sorted(given.keys() - declared):
+    for name in sorted(given_values(node).keys() - declared):
         hint = "".join(f"; did you mean {n}?" for n in difflib.get_close_matches(name, declared, 1))
         node.get_logger().warning(f"ignoring the unknown parameter {name}{hint}")
-    return transport, configuration
+
+    def on_set(parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            change({each.name: _plain(each.value) for each in parameters})
+        except ValueError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    node.add_on_set_parameters_callback(on_set)
 
 
 def _plain(value: Any) -> Any:
@@ -51,9 +67,11 @@ def _plain(value: Any) -> Any:
     return list(value) if isinstance(value, array.array) else value
 
 
-def _descriptor(declaration: Declaration) -> ParameterDescriptor:
+def _descriptor(declaration: Declaration, read_only: bool) -> ParameterDescriptor:
     unit = f" ({declaration.unit})" if declaration.unit else ""
-    descriptor = ParameterDescriptor(description=declaration.description + unit, read_only=True)
+    descriptor = ParameterDescriptor(
+        description=declaration.description + unit, read_only=read_only
+    )
     if declaration.choices:
         descriptor.additional_constraints = f"one of {', '.join(declaration.choices)}"
     low, high = declaration.low, declaration.high

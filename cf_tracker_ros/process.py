@@ -1,8 +1,9 @@
-"""Process-wide settings that keep the node to about one core."""
+"""Process-wide settings that keep the node to about one core, without long pauses."""
 
 from __future__ import annotations
 
 import ctypes
+import gc
 import os
 
 _THREAD_LIMITS = (
@@ -24,3 +25,9 @@ def tune_process() -> None:
     libc = ctypes.CDLL(None)
     libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
     libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+
+
+def settle_memory() -> None:
+    """Call once start-up is over. A full collection of Numba's objects would outlast a frame."""
+    gc.collect()
+    gc.freeze()

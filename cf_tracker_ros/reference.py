@@ -8,16 +8,21 @@ from typing import Any
 
 from cf_tracker import tracker_names
 from cf_tracker.pipeline import Configuration, PipelineSettings
+from cf_tracker.pipeline.steering import FollowSettings
 from cf_tracker.settings import Declaration, Settings
-from cf_tracker_ros.parameters import TransportSettings
+from cf_tracker_ros.node_settings import NodeSettings
 
 _HEADING = "### General\n"
+_FOLLOW_HEADING = "## Parameters of `follow_node`\n"
 
 
 def with_current_tables(page: str) -> str:
     """The tables run from their first heading to the end of the page."""
+    if _FOLLOW_HEADING in page:
+        lines = [page[: page.index(_FOLLOW_HEADING)] + _FOLLOW_HEADING, *_header("Default")]
+        return "\n".join([*lines, *_rows(FollowSettings())]) + "\n"
     lines = [page[: page.index(_HEADING)] + _HEADING, *_header("Default")]
-    lines += [*_rows(PipelineSettings()), *_rows(TransportSettings())]
+    lines += [*_rows(PipelineSettings()), *_rows(NodeSettings())]
     presets = PipelineSettings.declarations()["preset"].choices
     for name in tracker_names():
         variants = [Configuration.from_values({"tracker": name, "preset": p}) for p in presets]

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
 
 from cf_tracker.pipeline import Pipeline
-from cf_tracker_ros.conversions import detection_from, stamp_from
+from cf_tracker.pipeline.messages import detection_from, stamp_from
+from cf_tracker.pipeline.pipeline import FRAME_PATIENCE
 from cf_tracker_ros.srv import StartTracking, StopTracking
-
-FRAME_PATIENCE = 1.0
-"""Seconds for which a request waits for its frame; a small request overtakes a large image."""
 
 
 class TrackingServices:
-    def __init__(self, node: Node, pipeline: Pipeline) -> None:
+    def __init__(self, node: Node, pipeline: Callable[[], Pipeline]) -> None:
+        """`pipeline` gives the one to call, or raises a ValueError with the reason."""
         self._pipeline = pipeline
         self._waiting: Future | None = None
         # Their own group: requests take turns, while images still arrive during a wait.
@@ -36,12 +36,12 @@ class TrackingServices:
     ) -> StartTracking.Response:
         try:
             if request.use_detection:
-                response.id = self._pipeline.start_on_detection()
+                response.id = self._pipeline().start_on_detection()
             else:
                 target = detection_from(request.target)
                 stamp = stamp_from(request.target.header.stamp)
                 await self._frame(stamp)
-                response.id = self._pipeline.start(target.box, stamp, target.class_id)
+                response.id = self._pipeline().start(target.box, stamp, target.class_id)
         except ValueError as error:
             response.message = str(error)
         else:
@@ -52,7 +52,7 @@ class TrackingServices:
         self, request: StopTracking.Request, response: StopTracking.Response
     ) -> StopTracking.Response:
         try:
-            ids = self._pipeline.stop(request.id)
+            ids = self._pipeline().stop(request.id)
         except ValueError as error:
             response.message = str(error)
         else:
@@ -62,6 +62,6 @@ class TrackingServices:
 
     async def _frame(self, stamp: int) -> None:
         deadline = time.monotonic() + FRAME_PATIENCE
-        while self._pipeline.is_early(stamp) and time.monotonic() < deadline:
+        while self._pipeline().is_early(stamp) and time.monotonic() < deadline:
             self._waiting = Future()
             await self._waiting

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from collections.abc import Iterator
 
 import rclpy
@@ -23,3 +24,9 @@ def ros_session() -> Iterator[None]:
             raise
     finally:
         rclpy.try_shutdown()
+
+
+def refuse_to_start(program: str, error: ValueError) -> int:
+    """Print a bad parameter's one line, and return the exit status."""
+    print(f"{program}: {error}", file=sys.stderr)
+    return 2

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 
 class MatchingSubscription:
@@ -25,28 +25,44 @@ class MatchingSubscription:
         *,
         depth: int,
         reliability: str = "auto",
+        may_be_latched: bool = False,
     ) -> None:
+        """`may_be_latched` also fetches what a transient-local publisher sent before."""
+        self.topic: str = node.resolve_topic_name(topic)
+        self.published_types: set[str] = set()
+        """Of the topic's publishers, as of the last match."""
         self._node = node
         self._arguments = message_type, topic, callback
         self._depth = depth
         self._automatic = reliability == "auto"
-        self._reliable = reliability != "best_effort"
+        self._may_be_latched = may_be_latched
+        self._reliable, self._latched = reliability != "best_effort", False
         self._subscription = self._subscribe()
-        self.topic: str = node.resolve_topic_name(topic)
 
     def match_publishers(self) -> None:
         """Call regularly, to follow publishers that come and go."""
-        publishers = self._node.get_publishers_info_by_topic(self.topic) if self._automatic else []
-        policies = {publisher.qos_profile.reliability for publisher in publishers}
-        reliable = ReliabilityPolicy.BEST_EFFORT not in policies
-        if policies and reliable != self._reliable:
-            self._reliable = reliable
-            self._node.destroy_subscription(self._subscription)
+        publishers = self._node.get_publishers_info_by_topic(self.topic)
+        self.published_types = {publisher.topic_type for publisher in publishers}
+        if not (publishers and self._automatic):
+            return
+        offers = [publisher.qos_profile for publisher in publishers]
+        reliable = all(each.reliability != ReliabilityPolicy.BEST_EFFORT for each in offers)
+        latched = self._may_be_latched and all(
+            each.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in offers
+        )
+        if (reliable, latched) != (self._reliable, self._latched):
+            self._reliable, self._latched = reliable, latched
+            self.close()
             self._subscription = self._subscribe()
-            policy = "reliable" if reliable else "best-effort"
+            policy = ("reliable" if reliable else "best-effort") + " and latched" * latched
             self._node.get_logger().info(f"now {policy} on {self.topic}, to match its publishers")
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
 
     def _subscribe(self) -> Any:
         policy = ReliabilityPolicy.RELIABLE if self._reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=self._depth, reliability=policy)
+        if self._latched:
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
         return self._node.create_subscription(*self._arguments, qos)

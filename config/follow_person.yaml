@@ -1,8 +1,20 @@
-# Follow a person whom an operator chooses. Nothing starts until:
+# A multirotor follows a person whom an operator chooses. Nothing moves until:
 #   ros2 service call /cf_tracker/start cf_tracker_ros/srv/StartTracking "{use_detection: true}"
-/**:
+#   ros2 service call /follow_node/enable std_srvs/srv/SetBool "{data: true}"
+/**/cf_tracker:
   ros__parameters:
     auto_start: never
     # Detectors trained on COCO send either the name or its number.
     detection_classes: ["person", "0"]
     detection_min_score: 0.6
+    # Range without a depth image. Someone shorter or crouching seems farther away than they are.
+    target_height: 1.7
+
+/**/follow_node:
+  ros__parameters:
+    # "ground" for a robot that cannot move sideways.
+    vehicle: multirotor
+    # Degrees below the horizon. Set it to your mount's.
+    camera_pitch: 0.0
+    distance: 5.0
+    max_speed: 1.0

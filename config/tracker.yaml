@@ -8,9 +8,10 @@
     # Seconds without seeing the target before its track ends; .inf searches for ever.
     give_up_after: 10.0
 
-    # once: a detection starts the first target only. never: only the start service does.
-    # always: whenever there is no target, so a vehicle would go after the next one it sees.
+    # once: a detection starts the first target only. never: only requests do.
+    # always: whenever there is room; only the first of those becomes the selected target.
     auto_start: once
+    max_targets: 1
     detection_min_score: 0.5
     # Names or numbers, as your detector sends them. [""] accepts every class.
     detection_classes: [""]
@@ -20,5 +21,13 @@
     history_megabytes: 128
     stamp_tolerance: 0.04
 
+    # Metres, for ~/pose without a depth image; 0 is unknown.
+    target_width: 0.0
+    target_height: 0.0
+
+    # compressed reads <image>/compressed.
+    image_transport: raw
+    # Seconds without an image before tracks are reported lost.
+    camera_timeout: 1.0
     # best_effort avoids retransmissions when images come over a lossy radio link.
     image_reliability: auto

@@ -1,11 +1,10 @@
 """Follow a target in a generated scene or your own video, write an annotated video and exit."""
 
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
-from launch.substitutions import LaunchConfiguration
+from launch.actions import LogInfo, Shutdown
 from launch_ros.actions import Node
 
 from cf_tracker_ros.isolation import isolate
-from launch import LaunchDescription
+from cf_tracker_ros.launching import launch_description
 
 CAMERA_OPTIONS = {
     "video": "A video file; empty for the generated scene.",
@@ -19,8 +18,7 @@ ARGUMENTS = {
 }
 
 
-def nodes(context):
-    value = {name: LaunchConfiguration(name).perform(context) for name in ARGUMENTS}
+def nodes(value):
     domain = isolate(int(value["domain"]) if value["domain"] else None)
     tracker = Node(
         package="cf_tracker_ros",
@@ -40,8 +38,4 @@ def nodes(context):
 
 
 def generate_launch_description():
-    arguments = [
-        DeclareLaunchArgument(name, default_value="", description=description)
-        for name, description in ARGUMENTS.items()
-    ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=nodes)])
+    return launch_description(ARGUMENTS, nodes)

@@ -98,6 +98,9 @@ class Pipeline:
             raise ValueError("the tracker's settings cannot change under a track; stop it first")
         if running > room:
             raise ValueError(f"{running} tracks are running; stop some before allowing {room}")
+        new, old = configuration.pipeline, self.configuration.pipeline
+        if self._history and new.initial_box != old.initial_box and not new.restart_on_time_jump:
+            raise ValueError("initial_box is for the first frame, which has passed")
 
     def reconfigure(self, configuration: Configuration) -> None:
         self.check_change(configuration)

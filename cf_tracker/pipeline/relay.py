@@ -57,7 +57,7 @@ class Relay:
         self._publish_pose()
 
     def publish_status(self, silence: str = "") -> None:
-        """With a `silence`, every running track is reported lost for that reason, and left as is."""
+        """A `silence` is a reason to report every running track lost; none is changed."""
         tracks = self.pipeline.tracks
         if silence:
             tracks = [each if each.ended else each.unseen(State.LOST, silence) for each in tracks]

@@ -1,10 +1,9 @@
 """The rest of a robot, as the tracker node sees it: camera, detector, operator and controller."""
 
-from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 
 from cf_tracker_ros.client import TrackerClient
-from cf_tracker_ros.conversions import detection_message, image_message, time_message
+from cf_tracker_ros.conversions import MESSAGES, image_message
 from test.pipeline import footage
 
 
@@ -13,8 +12,8 @@ def scene_image(index):
 
 
 def detections_message(stamp, detections):
-    header = Header(stamp=time_message(stamp))
-    messages = [detection_message(header, detection) for detection in detections]
+    header = MESSAGES.header(stamp)
+    messages = [MESSAGES.detection(header, detection) for detection in detections]
     return Detection2DArray(header=header, detections=messages)
 
 

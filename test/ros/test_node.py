@@ -9,8 +9,9 @@ from rclpy.qos import qos_profile_sensor_data
 
 from cf_tracker import Box
 from cf_tracker.pipeline import Configuration, Detection
+from cf_tracker.pipeline.messages import box_from, stamp_from
 from cf_tracker.recordings.video import VideoReader
-from cf_tracker_ros.conversions import box_from, image_message, stamp_from
+from cf_tracker_ros.conversions import image_message
 from cf_tracker_ros.msg import TrackStatus
 from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp
 from test.ros.robot import detections_message, scene_image
