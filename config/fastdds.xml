@@ -6,15 +6,15 @@
     export FASTRTPS_DEFAULT_PROFILES_FILE=/path/to/fastdds.xml   # Humble, Jazzy
     export FASTDDS_DEFAULT_PROFILES_FILE=/path/to/fastdds.xml    # Kilted and later
 
-  Each such process takes 32 MB of /dev/shm. With Humble's ROS_LOCALHOST_ONLY, delete the line
-  that lists udp under userTransports, which would open the network again.
+  segment_size, taken from /dev/shm, should hold two images: raise it for more than 1080p.
+  With Humble's ROS_LOCALHOST_ONLY, delete udp from userTransports: it would open the network.
 -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>large_shm</transport_id>
       <type>SHM</type>
-      <segment_size>33554432</segment_size>
+      <segment_size>16777216</segment_size>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>udp</transport_id>

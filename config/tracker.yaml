@@ -18,7 +18,7 @@
 
     # Raise both for a slow detector: its results must arrive while their frame is still kept.
     history_seconds: 2.0
-    history_megabytes: 128
+    history_megabytes: 66
     stamp_tolerance: 0.04
 
     # Metres, for ~/pose without a depth image; 0 is unknown.

@@ -72,7 +72,7 @@ class PipelineSettings(Settings):
         within=(0.0, 30.0),
     )
     history_megabytes: int = setting(
-        128,
+        66,
         "The most memory that kept frames may take; the newest is always kept.",
         unit="MB",
         within=(0, 4096),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from cf_tracker import tracker_names
@@ -26,8 +28,11 @@ def test_classes_are_read_as_yaml_gives_them(given, classes):
         ("detection_min_score", 50),
         ("detection_classes", "person"),
         ("give_up_after", -1.0),
+        ("max_targets", 33),
+        ("detection_size", [640]),
+        ("initial_box", [1.0, 2.0, 3.0]),
     ],
 )
 def test_a_bad_value_is_quoted(name, value):
-    with pytest.raises(ValueError, match=f"{name} .* not {value!r}"):
+    with pytest.raises(ValueError, match=f"{name} .* not {re.escape(repr(value))}"):
         Configuration.from_values({name: value})

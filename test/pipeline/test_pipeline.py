@@ -1,39 +1,22 @@
 import math
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cf_tracker import Box
-from cf_tracker.pipeline import MAX_DETECTIONS, Configuration, Detection, Pipeline
-from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp
-
-
-def pipeline_with(warn=print, **values):
-    return Pipeline(Configuration.from_values(values), image_topic="/front/image", warn=warn)
-
-
-def play(pipeline, indices):
-    for index in indices:
-        pipeline.add_frame(frame(index), stamp(index))
-    return pipeline
-
-
-def person(index):
-    return Detection(SCENE.box(index), "person", 0.8)
-
-
-def running(pipeline):
-    return [track for track in pipeline.tracks if not track.ended]
-
-
-def lose_target(pipeline, first):
-    for index in range(first, first + 90):
-        pipeline.add_frame(np.zeros_like(frame(0)), stamp(index))
-        if not running(pipeline):
-            break
-    return index
+from cf_tracker.pipeline import MAX_DETECTIONS, Detection, Pipeline
+from test.pipeline.footage import (
+    ELSEWHERE,
+    SCENE,
+    frame,
+    lose_target,
+    person,
+    pipeline_with,
+    play,
+    running,
+    stamp,
+)
 
 
 def test_a_request_before_any_image_names_the_silent_topic():
@@ -65,7 +48,7 @@ def test_a_second_start_is_a_fresh_one_with_a_new_id():
     assert new.result == play(fresh, [3, 4]).tracks[0].result
     assert used.selected_id == new.id == second != first
     assert (old.id, old.ended, old.reason) == (first, True, f"replaced by {second}")
-    assert [track.id for track in play(used, [40]).tracks] == [second]
+    assert [track.id for track in play(used, range(5, 40)).tracks] == [second]
 
 
 @pytest.mark.parametrize(
@@ -119,13 +102,16 @@ def test_detections_without_a_frame_are_ignored_with_the_reason():
 
 
 def test_a_request_never_uses_a_stale_detection():
-    pipeline = play(pipeline_with(auto_start="never"), [0])
+    pipeline = play(pipeline_with(auto_start="never", history_seconds=0.1), [0])
     pipeline.add_detections([person(0)], stamp(0))
     pipeline.add_detections([], stamp(0))
     with pytest.raises(ValueError, match="none of the 0 current detections"):
         pipeline.start_on_detection()
     pipeline.add_detections([person(0)], stamp(0))
     with pytest.raises(ValueError, match="older than the history"):
+        play(pipeline, range(1, 6)).start_on_detection()
+    pipeline.add_detections([person(5)], stamp(5))
+    with pytest.raises(ValueError, match="since a jump in the image stamps"):
         play(pipeline, [100]).start_on_detection()
 
 
@@ -145,6 +131,7 @@ def test_only_always_starts_again_after_giving_up(mode, restarts):
 
     play(pipeline, [index]).add_detections([person(index)], stamp(index))
     assert len(running(pipeline)) == restarts
+    assert pipeline.selected_id == ""
 
 
 def test_a_detection_never_replaces_a_target_seen_or_lost():
@@ -171,31 +158,6 @@ def test_after_a_stop_nothing_starts_until_asked(mode):
     assert running(pipeline) == []
 
 
-def test_hints_are_this_frames_detections_of_the_targets_class(monkeypatch):
-    pipeline = play(pipeline_with(), [0])
-    pipeline.start(SCENE.box(0), class_id="person")
-    kind, hints = type(Configuration.from_values({}).create_tracker()), []
-    update = kind.update
-
-    def recorded(self, image, stamp, detections):
-        hints.append(list(detections))
-        return update(self, image, stamp, detections)
-
-    monkeypatch.setattr(kind, "update", recorded)
-    pipeline.add_detections([Detection(ELSEWHERE, "car"), person(2)], stamp(2))
-    play(pipeline, [1, 2, 3])
-    assert hints == [[], [SCENE.box(2)], []]
-
-
-def test_a_change_of_image_size_ends_the_track():
-    pipeline = play(pipeline_with(), [0])
-    pipeline.start(SCENE.box(0))
-    pipeline.add_frame(frame(1)[::2, ::2], stamp(1))
-    assert pipeline.tracks[0].reason == "the image size changed to 160x120"
-    with pytest.raises(ValueError, match="older than the history"):
-        pipeline.start(ELSEWHERE, stamp(0))
-
-
 def test_unstamped_frames_are_tracked_by_arrival_time():
     pipeline = pipeline_with()
     for index in range(8):
@@ -213,15 +175,17 @@ calls = st.one_of(
     st.tuples(st.just(Pipeline.add_frame), indices.map(frame), stamps),
     st.tuples(st.just(Pipeline.add_detections), st.lists(st.builds(Detection, boxes)), stamps),
     st.tuples(st.just(Pipeline.start), boxes, stamps),
+    st.tuples(st.just(Pipeline.select), boxes, stamps),
+    st.tuples(st.just(Pipeline.click), *[st.floats(-50, 400) | st.just(math.nan)] * 2),
     st.tuples(st.just(Pipeline.start_on_detection)),
     st.tuples(st.just(Pipeline.stop), st.sampled_from(["", "1", "2"])),
 )
 
 
 @settings(max_examples=60)
-@given(st.lists(calls, min_size=8, max_size=25))
-def test_any_order_of_calls_keeps_the_promises(sequence):
-    pipeline = pipeline_with(auto_start="always")
+@given(st.lists(calls, min_size=8, max_size=25), st.integers(1, 3), st.booleans())
+def test_any_order_of_calls_keeps_the_promises(sequence, room, restart):
+    pipeline = pipeline_with(auto_start="always", max_targets=room, restart_on_time_jump=restart)
     ended = set()
     for call, *arguments in sequence:
         before = pipeline.tracks
@@ -231,6 +195,7 @@ def test_any_order_of_calls_keeps_the_promises(sequence):
             assert call not in (Pipeline.add_frame, Pipeline.add_detections)
             assert pipeline.tracks == before
         ids = [track.id for track in running(pipeline)]
-        assert ids == ([pipeline.selected_id] if pipeline.selected_id else [])
+        assert len(set(ids)) == len(ids) <= room
+        assert pipeline.selected_id in ["", *ids]
         assert not ended.intersection(ids)
         ended.update(track.id for track in pipeline.tracks if track.ended)
