@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import multiprocessing
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -99,6 +100,30 @@ def rate_row(node: Camera, name: str) -> Row:
     return f"Frames processed, {name}", "≥ 99%", measured, share >= 0.99
 
 
+def frozen_viewer_row(node: Camera, footage: Footage, seconds: int) -> Row:
+    """A reliable viewer of the raw debug image stops taking and acknowledging it."""
+    viewer = (FLOOR, "--ros-args", "-r", "__node:=viewer", "-r", "image:=cf_tracker/debug_image")
+    measure({"node": node}, footage, 30, seconds)
+    alone = 1000 * np.percentile(node.latencies, 99)
+    with running(viewer, node.node.get_namespace()[1:], sys.stderr) as process:
+        while not node.node.count_subscribers(
+            f"{node.node.get_namespace()}/cf_tracker/debug_image"
+        ):
+            node.play(footage, 10, 30)
+        node.play(footage, 15, 30)
+        process.send_signal(signal.SIGSTOP)
+        try:
+            node.reset()
+            node.play(footage, 30 * seconds, 30)
+            node.listen(0.3)
+        finally:
+            process.kill()
+    frozen, lost = 1000 * np.percentile(node.latencies, 99), node.sent - len(node.latencies)
+    measured = f"{frozen - alone:+.2f} ms: {frozen:.2f}, alone {alone:.2f}; {lost} frames lost"
+    name = f"{footage.width}x{footage.height} 99th percentile with a frozen viewer"
+    return name, "≤ alone + 5.0 ms", measured, frozen - alone <= 5
+
+
 def with_profile(seconds: int) -> list[Row]:
     rows = []
     with cameras_for(*PROGRAMS) as cameras:
@@ -108,6 +133,7 @@ def with_profile(seconds: int) -> list[Row]:
         footage = Footage(1280, 720)
         measure({"node": cameras["node"]}, footage, 60, seconds)
         rows.append(rate_row(cameras["node"], "720p at 60 Hz"))
+        rows.append(frozen_viewer_row(cameras["node"], footage, max(seconds // 2, 1)))
     with cameras_for("node", targets=10) as cameras:
         measure(cameras, footage, 30, seconds, targets=10)
         rows.append(rate_row(cameras["node"], "10 targets at 720p and 30 Hz"))

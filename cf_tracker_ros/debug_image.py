@@ -13,6 +13,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.pipeline import Relay
 from cf_tracker_ros.conversions import image_message
+from cf_tracker_ros.publisher import create_publisher
 
 _JPEG_QUALITY = 70
 
@@ -23,9 +24,9 @@ _MOST_OF_THE_TIME = 0.2
 class DebugImage:
     def __init__(self, node: Node) -> None:
         # With a history of one, a new image replaces the one that a slow viewer has yet to take.
-        self._raw = node.create_publisher(Image, "~/debug_image", 1)
+        self._raw = create_publisher(node, Image, "~/debug_image", 1)
         topic = f"{node.resolve_topic_name('~/debug_image')}/compressed"
-        self._compressed = node.create_publisher(CompressedImage, topic, 1)
+        self._compressed = create_publisher(node, CompressedImage, topic, 1)
         self._due = -math.inf
 
     def publish_if_due(self, relay: Relay, rate: float) -> None:

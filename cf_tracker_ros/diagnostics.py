@@ -13,6 +13,7 @@ from rclpy.node import Node
 from cf_tracker.pipeline import Pipeline
 from cf_tracker.pipeline.history import NANOSECONDS
 from cf_tracker_ros.inputs import QUIET, Input, Inputs
+from cf_tracker_ros.publisher import create_publisher
 
 PERIOD = 1.0
 """Seconds between reports."""
@@ -27,7 +28,7 @@ _LONGEST_GAP = 30
 class Diagnostics:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._publisher = create_publisher(node, DiagnosticArray, "/diagnostics", 10)
         self._since = time.monotonic()
         self._frames: deque[tuple[int, float, float]] = deque(maxlen=1000)
         self._last_stamp = 0

@@ -21,6 +21,7 @@ from cf_tracker_ros.inputs import Inputs, image_topic
 from cf_tracker_ros.node_settings import NodeSettings
 from cf_tracker_ros.parameters import declare_parameters, given_values
 from cf_tracker_ros.process import settle_memory
+from cf_tracker_ros.publisher import create_publisher
 from cf_tracker_ros.services import TrackingServices
 from cf_tracker_ros.session import refuse_to_start, ros_session
 
@@ -45,7 +46,7 @@ class TrackerNode(LifecycleNode):
         declare_parameters(self, groups, self._change, _READ_ONLY)
 
         self._outputs = {
-            name: self.create_publisher(message_class(kind), f"~/{name}", 10)
+            name: create_publisher(self, message_class(kind), f"~/{name}", 10)
             for name, kind in OUTPUT_TYPES.items()
         }
         self._debug_image = DebugImage(self)

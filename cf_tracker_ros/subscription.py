@@ -7,6 +7,7 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import SubscriptionEventCallbacks
 
 
 class MatchingSubscription:
@@ -65,4 +66,6 @@ class MatchingSubscription:
         qos = QoSProfile(depth=self._depth, reliability=policy)
         if self._latched:
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
-        return self._node.create_subscription(*self._arguments, qos)
+        # The default handlers warn of mismatches that we mend, and are polled before every frame.
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return self._node.create_subscription(*self._arguments, qos, event_callbacks=events)

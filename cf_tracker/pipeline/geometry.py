@@ -48,6 +48,7 @@ class Geometry:
         self._cameras: dict[tuple[int, int], Camera] = {}
         self._depths: deque[tuple[int, NDArray[Any]]] = deque(maxlen=_KEPT_DEPTHS)
         self._waiting: deque[_Sighting] = deque(maxlen=_KEPT_SIGHTINGS)
+        self._stamps: deque[int] = deque(maxlen=_KEPT_SIGHTINGS)
         self._newest: _Sighting | None = None
         self._depth_due = -1.0
 
@@ -69,16 +70,21 @@ class Geometry:
         if abs(columns * height / (rows * width) - 1) > 0.02:
             self._depths.pop()
             raise ValueError(f"{columns}x{rows} depth is not aligned with {width}x{height} images")
-        if self._depth_due < 0:
+        if self._depth_due < 0 or any(self._matches(stamp, each) for each in self._stamps):
             self._depth_due = frame.time + DEPTH_PATIENCE
+            self.problems.pop("depth", None)
 
     def observe(self, frame: StampedFrame, track: Track | None) -> None:
         """Note the selected `track` as of the newest `frame`, or that there is none."""
+        if frame.stamp not in self._stamps:
+            self._stamps.append(frame.stamp)
         old = self._newest
         visible = track is not None and track.visible
         self._newest = (
             _Sighting(frame.stamp, frame.time, frame.size, track) if track and visible else None
         )
+        if track is None:
+            self.problems.clear()
         if not (old and self._newest and old.track.id == self._newest.track.id):
             self._waiting.clear()
         if self._newest and self._newest != old:
@@ -110,6 +116,9 @@ class Geometry:
             self._waiting.popleft()
         return self._position(sighting, depth)
 
+    def _matches(self, first: int, second: int) -> bool:
+        return abs(first - second) <= self.settings.depth_tolerance * NANOSECONDS
+
     def _has_size(self) -> bool:
         return bool(self.settings.target_width or self.settings.target_height)
 
@@ -118,7 +127,7 @@ class Geometry:
         for index in reversed(range(len(self._depths))):
             stamp, depth = self._depths[index]
             sighting = min(reversed(self._waiting), key=lambda each: abs(each.stamp - stamp))
-            if abs(sighting.stamp - stamp) <= self.settings.depth_tolerance * NANOSECONDS:
+            if self._matches(sighting.stamp, stamp):
                 for _ in range(index + 1):
                     self._depths.popleft()
                 return sighting, depth

@@ -88,15 +88,25 @@ class MessageBuilder:
             header=header, results=[result], bbox=self.box(detection.box), id=track_id
         )
 
-    def tracks(self, header: Any, tracks: Iterable[Track]) -> Any:
-        detections = [
-            self.detection(
-                header, Detection(each.result.box, each.class_id, each.result.confidence), each.id
-            )
-            for each in tracks
-            if each.visible
-        ]
+    def blank_tracks(self, room: int) -> Any:
+        """For `fill_tracks`. Building messages is slow, so it is done before the frame arrives."""
+        header = self.header(0)
+        detections = self._blank_detections(header, room)
         return self._class(OUTPUT_TYPES["tracks"])(header=header, detections=detections)
+
+    def fill_tracks(self, message: Any, stamp: int, frame_id: str, tracks: Iterable[Track]) -> None:
+        header, detections = message.header, message.detections
+        header.stamp.sec, header.stamp.nanosec = divmod(stamp, NANOSECONDS)
+        header.frame_id = frame_id
+        visible = [track for track in tracks if track.visible]
+        detections += self._blank_detections(header, len(visible) - len(detections))
+        del detections[len(visible) :]
+        for detection, track in zip(detections, visible, strict=True):
+            box, hypothesis = track.result.box, detection.results[0].hypothesis
+            bbox, centre = detection.bbox, detection.bbox.center.position
+            centre.x, centre.y, bbox.size_x, bbox.size_y = map(float, (*box.centre, box.w, box.h))
+            hypothesis.class_id, hypothesis.score = track.class_id, float(track.result.confidence)
+            detection.id = track.id
 
     def status(self, header: Any, selected_id: str, tracks: Iterable[Track]) -> Any:
         return self._class(OUTPUT_TYPES["status"])(
@@ -109,6 +119,9 @@ class MessageBuilder:
 
     def pose(self, header: Any, point: Vector) -> Any:
         return self._class(OUTPUT_TYPES["pose"])(header=header, pose=self._pose(point))
+
+    def _blank_detections(self, header: Any, count: int) -> list[Any]:
+        return [self.detection(header, Detection(Box(0, 0, 0, 0))) for _ in range(count)]
 
     def _pose(self, point: Vector) -> Any:
         return self._class("geometry_msgs/msg/Pose")(

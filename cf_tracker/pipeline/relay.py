@@ -24,18 +24,22 @@ class Relay:
         self._builder = builder
         self._publish = publish
         self._calibrated_frame = ""
+        self._next_tracks = builder.blank_tracks(0)
 
     def on_image(self, message: Any, arrival: float = 0.0) -> bool:
         """A raw or compressed image. False if a newer one has overtaken it."""
         stamp = stamp_from(message.header.stamp)
         if not self.pipeline.add_frame(decode(message), stamp, arrival):
             return False
-        self.header = self._builder.header(stamp, message.header.frame_id)
-        self._publish("tracks", self._builder.tracks(self.header, self.pipeline.tracks))
+        tracks, output = self.pipeline.tracks, self._next_tracks
+        self._builder.fill_tracks(output, stamp, message.header.frame_id, tracks)
+        self._publish("tracks", output)
+        self.header = output.header
         self.publish_status()
         if ray := self.pipeline.bearing():
             self._publish("bearing", self._builder.bearing(self._optical_header(stamp), ray))
         self._publish_pose()
+        self._next_tracks = self._builder.blank_tracks(len(output.detections))
         return True
 
     def on_detections(self, message: Any) -> None:

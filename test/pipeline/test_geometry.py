@@ -169,6 +169,18 @@ def test_size_takes_over_when_depth_is_all_holes_or_stops():
     assert positions[-1].stamp == stamp(19)
 
 
+def test_depth_that_trails_its_frames_is_used_however_late_the_track_starts():
+    pipeline = pipeline_with(target_width=4.0)
+    pipeline.add_camera_info(camera_info())
+    for index in range(25):
+        assert play(pipeline, [index]).take_position() is None
+        pipeline.add_depth(flat(5), stamp(index))
+        if index == 20:
+            pipeline.start(SCENE.box(20))
+        position = pipeline.take_position()
+    assert (position.stamp, position.point[2]) == (stamp(24), 5)
+
+
 def test_misconfigured_depth_is_named():
     pipeline = following()
     with pytest.raises(ValueError, match="424x240 depth is not aligned with 320x240"):

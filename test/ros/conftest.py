@@ -75,11 +75,13 @@ def spawn(tmp_path):
 
 @pytest.fixture
 def spawn_node(spawn, namespace):
-    def start(**parameters):
+    def start(executable="tracker_node", remaps=(), **parameters):
+        # A test shows frames one by one, at the pace of a loaded machine.
+        if executable == "tracker_node":
+            parameters.setdefault("camera_timeout", 60.0)
         options = [word for item in parameters.items() for word in ("-p", "{}:={}".format(*item))]
-        module = "cf_tracker_ros.tracker_node"
-        remap = f"__ns:={namespace}"
-        return spawn(sys.executable, "-m", module, "--ros-args", "-r", remap, *options)
+        options += [word for remap in (f"__ns:={namespace}", *remaps) for word in ("-r", remap)]
+        return spawn(sys.executable, "-m", f"cf_tracker_ros.{executable}", "--ros-args", *options)
 
     return start
 

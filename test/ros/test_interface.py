@@ -7,10 +7,15 @@ from ament_index_python import get_package_share_path
 
 from cf_tracker import tracker_names
 from cf_tracker.pipeline import Configuration
-from cf_tracker_ros.parameters import TransportSettings
+from cf_tracker.pipeline.configuration import overridden
+from cf_tracker.pipeline.messages import ENDED_CODE, STATE_CODES
+from cf_tracker.pipeline.steering import FollowSettings
+from cf_tracker_ros.msg import TrackStatus
+from cf_tracker_ros.node_settings import NodeSettings
 from cf_tracker_ros.reference import with_current_tables
 
 ROOT = Path(__file__).parents[2]
+OUR_FILES = sorted(set(ROOT.glob("config/*.yaml")) - {ROOT / "config/mavros.yaml"})
 
 # Of vision_msgs 4.1.1. A hash covers every nested type too.
 UPSTREAM_HASHES = {
@@ -20,12 +25,14 @@ UPSTREAM_HASHES = {
 
 
 def names_in(configuration):
-    groups = (TransportSettings, configuration.pipeline, configuration.tracker)
+    groups = (NodeSettings, configuration.pipeline, configuration.tracker)
     return [name for group in groups for name in group.declarations()]
 
 
-def values_in(path):
-    return yaml.safe_load(path.read_text())["/**"]["ros__parameters"]
+def sections_in(path):
+    return {
+        node: body["ros__parameters"] for node, body in yaml.safe_load(path.read_text()).items()
+    }
 
 
 @pytest.mark.parametrize("name", UPSTREAM_HASHES)
@@ -40,9 +47,15 @@ def test_vision_msgs_has_upstreams_wire_format(name):
     } in hashes
 
 
-def test_the_parameter_reference_is_current():
-    page = (ROOT / "docs/node.md").read_text("utf-8")
-    advice = "run scripts/env python -m cf_tracker_ros.reference docs/node.md"
+def test_the_pipeline_uses_the_messages_state_codes():
+    assert all(getattr(TrackStatus, state.name) == code for state, code in STATE_CODES.items())
+    assert TrackStatus.ENDED == ENDED_CODE
+
+
+@pytest.mark.parametrize("name", ["docs/node.md", "docs/following.md"])
+def test_the_parameter_reference_is_current(name):
+    page = (ROOT / name).read_text("utf-8")
+    advice = f"run scripts/env python -m cf_tracker_ros.reference {name}"
     assert page == with_current_tables(page), advice
 
 
@@ -52,12 +65,17 @@ def test_no_two_settings_share_a_parameter_name(tracker):
     assert len(names) == len(set(names))
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", OUR_FILES, ids=lambda path: path.name)
 def test_a_shipped_file_sets_only_real_parameters(path):
-    values = values_in(path)
-    assert set(values) <= set(names_in(Configuration.from_values(values)))
+    for node, values in sections_in(path).items():
+        if node.endswith("follow_node"):
+            names = overridden(FollowSettings(), values).declarations()
+        else:
+            names = names_in(Configuration.from_values(values))
+        assert set(values) <= {*names, "use_sim_time"}
 
 
 def test_the_file_of_defaults_holds_the_defaults():
-    values = values_in(ROOT / "config/tracker.yaml")
+    (values,) = sections_in(ROOT / "config/tracker.yaml").values()
+    assert overridden(NodeSettings(), values) == NodeSettings()
     assert Configuration.from_values(values) == Configuration.from_values({})

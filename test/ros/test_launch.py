@@ -2,7 +2,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from geometry_msgs.msg import Point, TwistStamped
 from rcl_interfaces.srv import GetParameters
+from std_srvs.srv import SetBool
 
 from cf_tracker.recordings.video import VideoReader
 from test.pipeline.footage import SCENE
@@ -78,3 +80,25 @@ def test_the_demo_writes_its_video_and_exits(launch, clip, tmp_path):
     assert process.wait(300) == 0
     assert f"tracking in {clip.frames} of {clip.frames} frames" in process.log()
     assert sum(1 for _ in VideoReader(tmp_path / "out $HOME.mp4")) == clip.frames
+
+
+def test_the_follower_is_launched_disabled_on_the_given_topics(launch, connect, namespace):
+    process = launch(
+        "follow.launch.py",
+        namespace=namespace,
+        params_file=CONFIG / "follow_person.yaml",
+        click="viewer/mouse_left",
+        cmd_vel="autopilot/velocity",
+        stamped="true",
+    )
+    robot = connect(process)
+    commands = robot.listen(TwistStamped, "autopilot/velocity")
+    robot.show(scene_image(0))
+    with robot.repeating(robot.publisher(Point, "viewer/mouse_left"), Point(x=99.0, y=99.0)):
+        robot.status_when(lambda status: status.selected_id)
+    assert commands == []
+    robot.wait(
+        "control", lambda: robot.ask(SetBool, "follow_node/enable", data=True).success and commands
+    )
+    assert commands[0].header.frame_id == "base_link"
+    assert "unknown parameter" not in process.log()

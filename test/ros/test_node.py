@@ -3,8 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
-from rclpy.parameter import Parameter
+from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.qos import qos_profile_sensor_data
 
 from cf_tracker import Box
@@ -125,18 +124,17 @@ def test_the_newest_frame_wins(spawn_node, connect):
 def test_an_idle_node_reports_without_a_clock_and_names_the_silent_topic(
     spawn_node, connect, namespace
 ):
-    robot = connect(spawn_node(use_sim_time=True))
+    robot = connect(spawn_node(use_sim_time=True, camera_timeout=1.0))
     robot.wait_for_log(f"no image on {namespace}/image")
     assert len(robot.statuses) > 1
     assert not any(status.tracks or status.selected_id for status in robot.statuses)
 
 
-def test_parameters_are_described_and_hold_the_given_values(spawn_node, connect):
+def test_parameters_are_described_and_change_or_say_why_not(spawn_node, connect):
     robot = connect(spawn_node(tracker="dsst", give_up_after=4, auto_strat="never"))
 
     def call(kind, name, **fields):
-        service = robot.node.create_client(kind, f"cf_tracker/{name}_parameters")
-        return robot.call(service, kind.Request(**fields))
+        return robot.ask(kind, f"cf_tracker/{name}_parameters", **fields)
 
     configuration = Configuration.from_values({"tracker": "dsst"})
     declarations = configuration.pipeline.declarations() | configuration.tracker.declarations()
@@ -147,9 +145,22 @@ def test_parameters_are_described_and_hold_the_given_values(spawn_node, connect)
             (limits,) = [*descriptor.integer_range, *descriptor.floating_point_range]
             assert (limits.from_value, limits.to_value) == (declaration.low, declaration.high)
 
-    change = Parameter("give_up_after", value=5.0).to_parameter_msg()
-    assert not call(SetParameters, "set", parameters=[change]).results[0].successful
     assert call(GetParameters, "get", names=["give_up_after"]).values[0].double_value == 4
+    assert robot.set_parameter("give_up_after", 5.0).successful
+    assert robot.set_parameter("detection_classes", ["dog"]).successful
+    robot.show(scene_image(0))
+    pets = [Detection(ELSEWHERE, "cat"), Detection(SCENE.box(0), "dog", 0.7)]
+    robot.detect_until_started(detections_message(stamp(0), pets))
+    assert robot.show(scene_image(1)).tracks[0].class_id == "dog"
+    for name, value, reason in [
+        ("give_up_after", 6.0, "stop it first"),
+        ("auto_start", "sometimes", "must be one of"),
+        ("image_transport", "compressed", "deactivate it"),
+        ("max_targets", 99, "out of range"),
+        ("tracker", "strcf", "read-only"),
+    ]:
+        assert reason in robot.set_parameter(name, value).reason
+    assert call(GetParameters, "get", names=["give_up_after"]).values[0].double_value == 5
     robot.wait_for_log("unknown parameter auto_strat; did you mean auto_start?")
 
 
