@@ -24,6 +24,7 @@ setup(
         "rosbags>=0.11",
         "scipy",
         "tqdm",
+        "zstandard",
     ],
     entry_points={"console_scripts": ["cf-tracker = cf_tracker.cli:main"]},
 )

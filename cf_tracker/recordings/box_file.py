@@ -43,7 +43,7 @@ def read_boxes(path: Path) -> Boxes:
     doubtful, decimal_commas = "", False
     for number, line in enumerate(lines, 1):
         try:
-            fields = _fields(line)
+            fields = split_fields(line)
             is_text = sum(bool(_NUMBER.fullmatch(field)) for field in fields) < 3
             is_comment = line.startswith(("# ", "```")) or (is_text and line.startswith("#"))
             if not any(fields) or (is_comment and (boxes or not is_text)):
@@ -75,7 +75,8 @@ def format_boxes(boxes: Boxes) -> str:
     return "".join(",".join(f"{value:.3f}" for value in box) + "\n" for box in boxes + _ONE_BASED)
 
 
-def _fields(line: str) -> list[str]:
+def split_fields(line: str) -> list[str]:
+    """The values of a row of four or more, whichever separator it uses."""
     if "\0" in line:
         raise ValueError("is not plain text; save the file as UTF-8")
     line = line.replace("\N{MINUS SIGN}", "-").strip()

@@ -20,6 +20,7 @@ Frame = NDArray[np.uint8]
 MAX_PIXELS = 8192 * 8192
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+VIDEO_SUFFIXES = tuple(_CODECS)
 
 
 class VideoReader:
@@ -91,7 +92,8 @@ class VideoWriter:
         self._stack = ExitStack()
         self._scratch: Path | None = None
         self._encoder: Any = None
-        self._size = (0, 0)
+        self.size: tuple[int, int] | None = None
+        """Of the first frame. Until that is written, `fps` may change."""
         self._written = 0
 
     def __enter__(self) -> VideoWriter:
@@ -103,8 +105,8 @@ class VideoWriter:
         height, width = frame.shape[:2]
         if self._encoder is None:
             self._start(width, height)
-        if (width, height) != self._size:
-            first = "x".join(map(str, self._size))
+        if self.size and (width, height) != self.size:
+            first = "x".join(map(str, self.size))
             raise ValueError(f"a {width}x{height} frame does not fit the {first} video {self.path}")
         image: Any = cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR) if frame.ndim == 2 else frame
         if width % 2 or height % 2:
@@ -137,7 +139,7 @@ class VideoWriter:
         encoder = cv2.VideoWriter(str(self._scratch), cv2.CAP_FFMPEG, codec, fps, even_size)
         if not encoder.isOpened():
             raise OSError(f"cannot encode {self.path} at {width}x{height} and {self.fps:g} fps")
-        self._encoder, self._size = encoder, (width, height)
+        self._encoder, self.size = encoder, (width, height)
 
     def _check_complete(self) -> None:
         if self._scratch is None or not self._written:
