@@ -12,7 +12,7 @@ from cf_tracker.cli.arguments import parse_arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """The exit status: 0, 1 if some clips could not be scored, 2 for a mistake."""
+    """The exit status: 0, 1 for a regression or clips that were not scored, 2 for a mistake."""
     arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
     # These are read when the libraries load. Work on another thread would escape the timing,
     # and the decoders' own logs would bury our message.

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections import Counter
 from contextlib import ExitStack
 
-from tqdm import tqdm
-
 from cf_tracker.box import checked_box
+from cf_tracker.cli.progress import state_counts, video_frames
 from cf_tracker.cli.trackers import parse_entrants
 from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.recordings.output import check_outputs
@@ -33,14 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
             VideoWriter(arguments.annotated, video.fps, arguments.overwrite)
         )
         tracker = entrant.create()
-        progress = tqdm(
-            video.stamped(),
-            total=video.declared_frames or None,
-            unit="frame",
-            leave=False,
-            disable=arguments.quiet or None,
-        )
-        for index, (stamp, frame) in enumerate(stack.enter_context(progress)):
+        for index, (stamp, frame) in enumerate(video_frames(video, arguments.quiet)):
             result = tracker.update(frame, stamp) if index else tracker.init(frame, box, stamp)
             write_row(index, stamp, _TRACK_ID, result)
             states[result.state] += 1
@@ -48,12 +39,6 @@ def run(arguments: argparse.Namespace) -> int:
                 picture = frame.copy()
                 draw_track(picture, result.box, result.state, result.confidence)
                 annotated.write(picture)
-    if states.total() < video.declared_frames:
-        print(
-            f"cf-tracker: warning: {video.path} declares {video.declared_frames} frames but"
-            f" {states.total()} could be read; it may be cut short",
-            file=sys.stderr,
-        )
-    counts = ", ".join(f"{states[state]} {state}" for state in State)
+    counts = state_counts(states)
     print(f"{states.total()} frames ({counts}) written to {' and '.join(map(str, outputs))}")
     return 0

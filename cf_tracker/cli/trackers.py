@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cf_tracker
@@ -35,14 +35,22 @@ def _entrant(text: str, arguments: argparse.Namespace) -> Entrant:
         raise ValueError(f"tracker must be one of {known}, not {name!r}")
     preset = parts.pop(0) if parts and "=" not in parts[0] else arguments.preset
     base = cf_tracker.tracker_settings(name, preset)
+    changes = parse_settings([*arguments.settings, *parts], base.declarations())
+    base.changed(**changes)
+    return Entrant(name, preset, changes)
+
+
+def parse_settings(
+    assignments: Sequence[str], declarations: Mapping[str, Declaration]
+) -> dict[str, Any]:
+    """From `NAME=VALUE` texts. Nothing is checked but that form."""
     changes = {}
-    for assignment in [*arguments.settings, *parts]:
+    for assignment in assignments:
         setting, equals, value = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise ValueError(f"setting {assignment!r} must be written NAME=VALUE")
-        changes[setting] = _value(value, base.declarations().get(setting))
-    base.changed(**changes)
-    return Entrant(name, preset, changes)
+        changes[setting] = _value(value, declarations.get(setting))
+    return changes
 
 
 def _value(text: str, declaration: Declaration | None) -> Any:
@@ -51,7 +59,8 @@ def _value(text: str, declaration: Declaration | None) -> Any:
         return text
     if declaration.many:
         item = dataclasses.replace(declaration, many=False)
-        return tuple(_value(part.strip(), item) for part in text.split(",") if part.strip())
+        parts = (part.strip("'\" ") for part in text.strip("[]").split(","))
+        return tuple(_value(part, item) for part in parts if part)
     if declaration.kind is bool:
         return _TRUTH.get(text.lower(), text)
     try:

@@ -1,0 +1,34 @@
+"""`cf-tracker bag`"""
+
+from __future__ import annotations
+
+import argparse
+
+from cf_tracker.cli.progress import video_frames
+from cf_tracker.recordings.bags.camera import camera_info_message, image_message
+from cf_tracker.recordings.bags.writer import new_bag
+from cf_tracker.recordings.output import check_outputs
+from cf_tracker.recordings.video import VideoReader
+
+FIRST_STAMP = 10**9
+"""Nanoseconds. In ROS a stamp of zero means that there is none."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    video = VideoReader(arguments.video)
+    check_outputs([arguments.output], [arguments.video], arguments.overwrite)
+    compression = "" if arguments.format == "raw" else arguments.format
+    topic = arguments.image + ("/compressed" if compression else "")
+    info_topic = arguments.image.rpartition("/")[0] + "/camera_info"
+    frames = 0
+    with new_bag(arguments.output, arguments.overwrite) as write:
+        for seconds, frame in video_frames(video, arguments.quiet):
+            stamp = FIRST_STAMP + round(seconds * 1e9)
+            if arguments.field_of_view:
+                height, width = frame.shape[:2]
+                info = camera_info_message(width, height, arguments.field_of_view, stamp)
+                write(info_topic, stamp, info)
+            write(topic, stamp, image_message(frame, stamp, compression))
+            frames += 1
+    print(f"{frames} frames on {topic} written to {arguments.output}")
+    return 0

@@ -1,0 +1,102 @@
+"""A replay's files, whose kind follows from their names."""
+
+from __future__ import annotations
+
+import itertools
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from cf_tracker.imaging.drawing import draw_track
+from cf_tracker.recordings.bags.writer import BAG_SUFFIXES, WriteMessage, new_bag
+from cf_tracker.recordings.track_file import track_file
+from cf_tracker.recordings.video import VIDEO_SUFFIXES, VideoWriter
+from cf_tracker.replay.session import ReplayedFrame
+
+WriteFrame = Callable[[ReplayedFrame], None]
+
+_FRAMES_FOR_RATE = 16
+_USUAL_FPS = 30.0
+
+
+class Outputs:
+    """Each file appears when `stack` closes without an exception."""
+
+    def __init__(self, stack: ExitStack, paths: Sequence[Path], node: str, overwrite: bool) -> None:
+        """`node` is the full name under which a bag's topics go."""
+        self._node = node
+        self._frame_writers: list[WriteFrame] = []
+        self._bags: list[WriteMessage] = []
+        for path in paths:
+            suffix = path.suffix.lower()
+            if suffix == ".csv":
+                self._frame_writers.append(stack.enter_context(_table(path, overwrite)))
+            elif suffix in VIDEO_SUFFIXES:
+                self._frame_writers.append(stack.enter_context(_video(path, overwrite)))
+            elif suffix in BAG_SUFFIXES:
+                self._bags.append(stack.enter_context(new_bag(path, overwrite)))
+            else:
+                raise ValueError(
+                    f"the name of {path} must end in .csv, .mcap, {', '.join(VIDEO_SUFFIXES)}, or"
+                    " have no dot for a bag's folder"
+                )
+
+    def write(self, frame: ReplayedFrame) -> None:
+        if frame.image is not None:
+            for write in self._frame_writers:
+                write(frame)
+
+    def publish(self, name: str, time: int, message: Any) -> None:
+        for write in self._bags:
+            write(f"{self._node}/{name}", time, message)
+
+
+@contextmanager
+def _table(path: Path, overwrite: bool) -> Iterator[WriteFrame]:
+    with track_file(path, overwrite) as write_row:
+
+        def write(frame: ReplayedFrame) -> None:
+            for track in frame.tracks:
+                write_row(frame.number, frame.seconds, track.id, track.result)
+
+        yield write
+
+
+@contextmanager
+def _video(path: Path, overwrite: bool) -> Iterator[WriteFrame]:
+    """The first frames wait until they have shown the camera's rate."""
+    waiting: list[ReplayedFrame] = []
+
+    def flush() -> None:
+        if video.size is None:
+            video.fps = _rate(waiting)
+        for frame in waiting:
+            video.write(_annotated(frame, video.size))
+        waiting.clear()
+
+    def write(frame: ReplayedFrame) -> None:
+        waiting.append(frame)
+        if video.size or len(waiting) == _FRAMES_FOR_RATE:
+            flush()
+
+    with VideoWriter(path, _USUAL_FPS, overwrite) as video:
+        yield write
+        flush()
+
+
+def _rate(frames: Sequence[ReplayedFrame]) -> float:
+    gaps = [after.seconds - before.seconds for before, after in itertools.pairwise(frames)]
+    plausible = [gap for gap in gaps if 0.001 < gap < 1.5]
+    return round(1 / statistics.median(plausible), 2) if plausible else _USUAL_FPS
+
+
+def _annotated(frame: ReplayedFrame, size: tuple[int, int] | None) -> Any:
+    image: Any = frame.image
+    picture = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+    for track in frame.tracks:
+        draw_track(picture, track.result.box, track.result.state, track.result.confidence, track.id)
+    return picture if size in (None, picture.shape[1::-1]) else cv2.resize(picture, size)
