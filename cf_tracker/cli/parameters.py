@@ -12,7 +12,16 @@ from cf_tracker.cli.trackers import parse_settings
 from cf_tracker.pipeline import Configuration, PipelineSettings
 from cf_tracker.recordings.parameter_file import NODE_NAME, read_parameters
 
-LIVE_ONLY = frozenset({"image_reliability", "image_transport", "use_sim_time"})
+LIVE_ONLY = frozenset(
+    {
+        "auto_activate",
+        "camera_timeout",
+        "debug_image_rate",
+        "image_reliability",
+        "image_transport",
+        "use_sim_time",
+    }
+)
 """Parameters of the node that change no result, and so pass without a warning."""
 
 
