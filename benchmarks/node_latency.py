@@ -103,14 +103,14 @@ def rate_row(node: Camera, name: str) -> Row:
 def frozen_viewer_row(node: Camera, footage: Footage, seconds: int) -> Row:
     """A reliable viewer of the raw debug image stops taking and acknowledging it."""
     viewer = (FLOOR, "--ros-args", "-r", "__node:=viewer", "-r", "image:=cf_tracker/debug_image")
-    measure({"node": node}, footage, 30, seconds)
+    measure({"node": node}, footage, 30, seconds // 4 + 1)
     alone = 1000 * np.percentile(node.latencies, 99)
     with running(viewer, node.node.get_namespace()[1:], sys.stderr) as process:
         while not node.node.count_subscribers(
             f"{node.node.get_namespace()}/cf_tracker/debug_image"
         ):
             node.play(footage, 10, 30)
-        node.play(footage, 15, 30)
+        node.play(footage, 90, 30)
         process.send_signal(signal.SIGSTOP)
         try:
             node.reset()

@@ -6,11 +6,15 @@ import dataclasses
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from cf_tracker import Tracker, create_tracker, tracker_names, tracker_settings
+from cf_tracker import create_tracker, tracker_names, tracker_settings
 from cf_tracker.box import MIN_SIDE
 from cf_tracker.settings import Settings, setting
+
+if TYPE_CHECKING:
+    # Importing it loads Numba, which the follower and the painter do without.
+    from cf_tracker import Tracker
 
 _SettingsT = TypeVar("_SettingsT", bound=Settings)
 

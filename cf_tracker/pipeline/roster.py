@@ -5,12 +5,16 @@ from __future__ import annotations
 import dataclasses
 from collections import deque
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from cf_tracker import State, Tracker
+from cf_tracker import State
 from cf_tracker.pipeline.configuration import MAX_TARGETS
 from cf_tracker.pipeline.detections import Detection
 from cf_tracker.pipeline.history import MAX_FRAMES, FrameHistory, StampedFrame
 from cf_tracker.pipeline.target import Target, Track
+
+if TYPE_CHECKING:
+    from cf_tracker import Tracker
 
 ENDED_SHOWN_FOR = 1.0
 """Seconds of image time for which an ended track is still listed."""

@@ -7,10 +7,14 @@ import math
 from collections import OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from cf_tracker import Box, Result, State, Tracker
+from cf_tracker import Box, Result, State
 from cf_tracker.pipeline.detections import Detection
 from cf_tracker.pipeline.history import MAX_FRAMES, StampedFrame
+
+if TYPE_CHECKING:
+    from cf_tracker import Tracker
 
 MAX_HINTS = 64
 
