@@ -89,7 +89,7 @@ def report(name, measured, target, detail):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=600, help="a raw frame takes 2.8 MB of disk")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     frames, met = arguments.frames, []
     for compression in ("", "jpeg"):

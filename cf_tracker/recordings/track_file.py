@@ -51,7 +51,10 @@ def is_track_file(path: Path) -> bool:
     """Whether `path` has the header of a track file, as opposed to a box file."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = file.read(2**14).lower().splitlines()[:_LINES_BEFORE_HEADER]
-    return any({"frame", "state"} <= set(re.findall(r"\w+", line)) for line in lines)
+    # Two of these, so that a table that lost a column is not read as 1-based boxes.
+    telling = {"stamp", "confidence", "state"}
+    names = (set(re.findall(r"\w+", line)) for line in lines)
+    return any(len(telling & each) > 1 or {"frame", "state"} <= each for each in names)
 
 
 def read_tracks(path: Path) -> dict[int, dict[str, Row]]:

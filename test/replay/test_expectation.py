@@ -80,3 +80,9 @@ def test_a_doubtful_row_is_refused_by_its_line(tmp_path, row):
     (tmp_path / "run.csv").write_text(TABLE + row)
     with pytest.raises(ValueError, match="line 3"):
         read_tracks(tmp_path / "run.csv")
+
+
+def test_a_table_without_its_states_is_not_taken_for_ground_truth(tmp_path):
+    (tmp_path / "run.csv").write_text(TABLE.replace(",state", "").replace(",tracking", ""))
+    with pytest.raises(ValueError, match="header with frame, id"):
+        read_expectation(tmp_path / "run.csv")
