@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -40,7 +41,33 @@ class Box(NamedTuple):
 
     def scaled(self, width_factor: float, height_factor: float) -> Box:
         """The box with the same centre and its sides multiplied."""
-        return Box.from_centre(*self.centre, self.w * width_factor, self.h * height_factor)
+        x, y, w, h = self
+        width, height = w * width_factor, h * height_factor
+        return Box(x + (w - width) / 2, y + (h - height) / 2, width, height)
+
+    def in_resized_image(self, width_factor: float, height_factor: float) -> Box:
+        x, y, w, h = self
+        return Box(x * width_factor, y * height_factor, w * width_factor, h * height_factor)
+
+    def kept_in(self, width: int, height: int) -> Box:
+        """The nearest box that is centred in an image and has sides that can be tracked there."""
+        x, y, w, h = self
+        x, y = x + w / 2, y + h / 2
+        fits = MIN_SIDE <= w <= 2 * width and MIN_SIDE <= h <= 2 * height
+        if fits and 0 <= x <= width and 0 <= y <= height:
+            return self
+        w, h = max(min(w, 2 * width), MIN_SIDE), max(min(h, 2 * height), MIN_SIDE)
+        return Box.from_centre(min(max(x, 0), width), min(max(y, 0), height), w, h)
+
+    def share_within(self, width: int, height: int) -> float:
+        """How much of the box an image of that size shows."""
+        return self.intersection(Box(0, 0, width, height)).area / self.area
+
+    def sides_to(self, other: Box) -> float:
+        """The distance between the centres, in units of this box's `side`."""
+        x, y, w, h = self
+        dx, dy = other.x - x + (other.w - w) / 2, other.y - y + (other.h - h) / 2
+        return math.sqrt((dx * dx + dy * dy) / (w * h))
 
     def intersection(self, other: Box) -> Box:
         """The common part, with a side of zero if there is none."""
@@ -57,23 +84,31 @@ class Box(NamedTuple):
 
 def checked_box(values: Iterable[float], width: int, height: int) -> Box:
     """`values` as a box that can be tracked in a `width` x `height` image, or a ValueError."""
+    box = finite_box(values, width, height)
+    if cause := untrackable(box, width, height):
+        raise ValueError(f"box {values!r} on a {width}x{height} image {cause}")
+    return box
 
-    def refusal(cause: str) -> ValueError:
-        return ValueError(f"box {values!r} on a {width}x{height} image {cause}")
 
-    try:
-        if isinstance(values, (str, bytes)):
-            raise TypeError
-        box = Box(*map(float, values))
-    except (TypeError, ValueError, OverflowError):
-        raise refusal("is not four numbers (x, y, w, h)") from None
-    if not all(map(math.isfinite, box)):
-        raise refusal("is not finite")
+def finite_box(values: Iterable[float], width: int, height: int) -> Box:
+    """`values` as a box, or a ValueError."""
+    cause = "is not four numbers (x, y, w, h)"
+    if not isinstance(values, (str, bytes)):
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
+            box = Box(*map(float, values))
+            if all(map(math.isfinite, box)):
+                return box
+            cause = "is not finite"
+    raise ValueError(f"box {values!r} on a {width}x{height} image {cause}")
+
+
+def untrackable(box: Box, width: int, height: int) -> str:
+    """Why `box` cannot be tracked in such an image; empty if it can."""
     if min(box.w, box.h) < MIN_SIDE:
-        raise refusal(f"has a side under the minimum of {MIN_SIDE:g} pixels")
+        return f"has a side under the minimum of {MIN_SIDE:g} pixels"
     inside = box.intersection(Box(0, 0, width, height))
     if min(inside.w, inside.h) < MIN_SIDE - 1e-6:
-        raise refusal(f"is outside it: at least {MIN_SIDE:g} pixels each way must be in view")
+        return f"is outside it: at least {MIN_SIDE:g} pixels each way must be in view"
     if box.w > 2 * width or box.h > 2 * height:
-        raise refusal("is more than twice the image's size")
-    return box
+        return "is more than twice the image's size"
+    return ""

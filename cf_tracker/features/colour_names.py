@@ -40,7 +40,10 @@ def table() -> Floats:
     colours = np.stack(np.meshgrid(levels, levels, levels, indexing="ij"), axis=-1).reshape(-1, 3)
     rgb = np.concatenate([list(_PROTOTYPES_RGB.values()), colours]).astype(np.float32) / 255
     lab = cv2.cvtColor(rgb[None], cv2.COLOR_RGB2Lab)[0]
-    prototypes, lab = lab[: len(_PROTOTYPES_RGB)], np.ascontiguousarray(lab[len(_PROTOTYPES_RGB) :].T)
+    prototypes, lab = (
+        lab[: len(_PROTOTYPES_RGB)],
+        np.ascontiguousarray(lab[len(_PROTOTYPES_RGB) :].T),
+    )
     distance = np.stack([np.square(lab - colour[:, None]).sum(axis=0) for colour in prototypes])
     shares = np.exp(np.maximum((distance.min(axis=0) - distance) / (2 * _SOFTNESS**2), -30))
     roots = np.sqrt(shares / shares.sum(axis=0))

@@ -73,7 +73,9 @@ def _votes(cells: int, cell: int) -> tuple[Array, Floats, Floats]:
 
 
 @kernel("void(u4[:, ::1], i8, i8, i8, i8, f4[:, ::1])")
-def _accumulate(patches: Patch, count: int, rows: int, columns: int, cell: int, out: Floats) -> None:
+def _accumulate(
+    patches: Patch, count: int, rows: int, columns: int, cell: int, out: Floats
+) -> None:
     """Raw orientation histograms into the first 18 rows of `out`."""
     stride, height = patches.shape[1], patches.shape[0] // count
     magnitudes, bins = _gradients(patches.reshape(patches.size), stride, out.shape[1])
@@ -153,7 +155,10 @@ def describe(patches: Patch, count: int, cell: int, noise: float, out: Floats) -
         for i in range(cells):
             v = one_way[i] + other_way[i]
             unsigned[i] = half * (
-                _clipped(v * n0[i]) + _clipped(v * n1[i]) + _clipped(v * n2[i]) + _clipped(v * n3[i])
+                _clipped(v * n0[i])
+                + _clipped(v * n1[i])
+                + _clipped(v * n2[i])
+                + _clipped(v * n3[i])
             )
     for block in range(4):
         sums = out[27 + block]

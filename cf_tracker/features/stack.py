@@ -18,7 +18,9 @@ from cf_tracker.settings import Settings, setting
 class FeatureSettings(Settings):
     """What describes the target."""
 
-    cell: int = setting(4, "Side of a feature cell in the resized window.", unit="px", within=(1, 8))
+    cell: int = setting(
+        4, "Side of a feature cell in the resized window.", unit="px", within=(1, 8)
+    )
     texture: bool = setting(True, "Use fHOG's four texture channels.")
     gradient_noise: float = setting(
         0.0, "Gradients this weak are not normalised up.", unit="grey levels", within=(0, 50)
@@ -72,4 +74,6 @@ class FeatureStack:
 def is_coloured(patch: Patch) -> bool:
     """False for a grey image, also one stored as three channels."""
     pixels = unpacked(patch)
-    return bool((pixels[..., 0] != pixels[..., 1]).any() or (pixels[..., 1] != pixels[..., 2]).any())
+    return bool(
+        (pixels[..., 0] != pixels[..., 1]).any() or (pixels[..., 1] != pixels[..., 2]).any()
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,11 @@ class RidgeFilter:
         response = correlate(self._numerator, sample)
         response /= self._denominator
         return response
+
+    def fork(self) -> RidgeFilter:
+        twin = copy.copy(self)
+        twin._numerator, twin._denominator = self._numerator.copy(), self._denominator.copy()
+        return twin
 
     def _mix(self, sample: Floats, label: Floats, rate: float) -> None:
         floor = self._settings.regularisation

@@ -20,6 +20,9 @@ class Solver(Protocol):
     def respond(self, sample: Floats) -> Floats:
         """The (frequencies, 2) spectrum of the filter's response to `sample`."""
 
+    def fork(self) -> Solver:
+        """A copy that learns on its own."""
+
 
 def paced(rate: float, pace: float) -> float:
     """The learning rate that does in one step what `rate` does in `pace` steps."""

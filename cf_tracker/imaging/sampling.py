@@ -83,18 +83,26 @@ def _resample(
     picked, beside = np.empty(count, np.uint32), np.empty(count, np.uint32)
     for y in range(height):
         above, below, weight = _between(top, step_y, y + 0.5 / taps, rows)
-        a, b = np.uintp((above * columns + first) * depth), np.uintp((below * columns + first) * depth)
+        a, b = (
+            np.uintp((above * columns + first) * depth),
+            np.uintp((below * columns + first) * depth),
+        )
         u, v = np.uint16(256 - weight), np.uint16(weight)
         if taps == 1:
             for i in range(np.uintp(span)):
                 line[i] = np.uint16(pixels[a + i] * u + pixels[b + i] * v + 128) >> 8
         else:
             above, below, weight = _between(top, step_y, y + 0.75, rows)
-            c, d = np.uintp((above * columns + first) * depth), np.uintp((below * columns + first) * depth)
+            c, d = (
+                np.uintp((above * columns + first) * depth),
+                np.uintp((below * columns + first) * depth),
+            )
             v, t = np.uint16(v >> 1), np.uint16(weight >> 1)
             u, s = np.uint16(128 - v), np.uint16(128 - t)
             for i in range(np.uintp(span)):
-                total = pixels[a + i] * u + pixels[b + i] * v + pixels[c + i] * s + pixels[d + i] * t
+                total = (
+                    pixels[a + i] * u + pixels[b + i] * v + pixels[c + i] * s + pixels[d + i] * t
+                )
                 line[i] = np.uint16(total + 128) >> 8
         for i in range(count):
             at = np.intp(offsets[i])

@@ -133,7 +133,10 @@ class Grid:
             basis(len(taper), np.arange(len(taper))) * taper for taper in self._tapers
         )
         self._column_basis_t = np.ascontiguousarray(self._column_basis.T)
-        self._to_map = inverse_basis(rows, lags(rows)), inverse_basis(columns, lags(columns)).T.copy()
+        self._to_map = (
+            inverse_basis(rows, lags(rows)),
+            inverse_basis(columns, lags(columns)).T.copy(),
+        )
         self._from_map = basis(rows, lags(rows)), basis(columns, lags(columns)).T.copy()
         self.plane_shape = len(self._row_basis), len(self._column_basis)
         self.weights = np.outer(inverse_weights(rows), inverse_weights(columns))

@@ -69,7 +69,9 @@ def cache_folder() -> Path | None:
 
 
 def _fingerprint(function: Callable[..., Any]) -> str:
-    digest = hashlib.sha256(_source_digest(__file__) + _source_digest(function.__code__.co_filename))
+    digest = hashlib.sha256(
+        _source_digest(__file__) + _source_digest(function.__code__.co_filename)
+    )
     for name in function.__code__.co_names:
         used = function.__globals__.get(name)
         if hasattr(used, "py_func"):

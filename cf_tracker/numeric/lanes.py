@@ -33,7 +33,9 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, kind, _VECTOR)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any = _VECTOR) -> Any:
+def _address(
+    context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any = _VECTOR
+) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), to.as_pointer())
 

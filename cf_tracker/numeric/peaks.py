@@ -24,6 +24,8 @@ class Peak(NamedTuple):
 def find_peak(response: Floats, grid: Grid, newton_steps: int) -> Peak:
     """The highest cell, refined on the map's trigonometric interpolation."""
     row, column = divmod(int(response.argmax()), grid.columns)
+    if response[row, column] == response[grid.rows // 2, grid.columns // 2]:  # as on a blank
+        row, column = grid.rows // 2, grid.columns // 2
     peak = Peak(column - grid.columns // 2, row - grid.rows // 2, float(response[row, column]))
     if not newton_steps:
         return peak
@@ -73,22 +75,19 @@ def _climb(
     return x0, y0, start
 
 
-@kernel("UniTuple(f8, 3)(f4[:, ::1], f8, f8, f8, f8)")
-def peak_quality(
+@kernel("UniTuple(f8, 2)(f4[:, ::1], f8, f8, f8, f8)")
+def peak_and_clutter(
     response: Floats, dx: float, dy: float, reach_x: float, reach_y: float
-) -> tuple[float, float, float]:
-    """The highest value within reach of a displacement, and the highest and RMS beyond it."""
+) -> tuple[float, float]:
+    """The highest value within reach of a displacement, and the RMS of those beyond it."""
     rows, columns = response.shape
-    near = far = energy = np.float32(0.0)
-    count = 1
-    for row in range(rows):
-        row_is_near = abs(row - rows // 2 - dy) <= reach_y
-        for column in range(columns):
+    values = response.reshape(response.size)
+    energy, count, peak = np.float32(0), values.size + 1, np.float32(0)
+    for i in range(values.size):
+        energy += values[i] * values[i]
+    x, y = columns // 2 + dx, rows // 2 + dy
+    for row in range(max(math.ceil(y - reach_y), 0), min(int(y + reach_y) + 1, rows)):
+        for column in range(max(math.ceil(x - reach_x), 0), min(int(x + reach_x) + 1, columns)):
             value = response[row, column]
-            if row_is_near and abs(column - columns // 2 - dx) <= reach_x:
-                near = max(near, value)
-            else:
-                far = max(far, value)
-                energy += value * value
-                count += 1
-    return float(near), float(far), math.sqrt(energy / count)
+            peak, energy, count = max(peak, value), energy - value * value, count - 1
+    return float(peak), math.sqrt(max(energy, 0) / count)

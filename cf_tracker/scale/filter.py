@@ -6,29 +6,34 @@ running mean stands for it, and one circular correlation of that mean gives the 
 
 from __future__ import annotations
 
+import copy
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from cf_tracker.box import Box
 from cf_tracker.features import hog
+from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.solver import paced
 from cf_tracker.imaging.sampling import sample, zoomed
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.numeric.fourier import basis, inverse_basis, lags
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.numeric.matrix import blend, multiply
-from cf_tracker.settings import Settings, setting
+from cf_tracker.settings import setting
 
 _CELL = 4
 _OVERSAMPLING = 1.5
 """Of the one patch that all samples are cut from, so that cutting them blurs little."""
 _REGULARISATION = 0.01
+_CENTRED_NORM = 5.0
+"""About that of an unscaled sample, which the regularisation assumes."""
 
 
 @dataclass(frozen=True)
-class SizeSettings(Settings):
+class SizeSettings(FeatureSettings):
     """How the size filters sample and learn."""
 
     scale_samples: int = setting(0, "Samples of the scale filter; under 3, off.", within=(0, 65))
@@ -36,12 +41,29 @@ class SizeSettings(Settings):
     aspect_samples: int = setting(0, "Samples of the aspect filter; under 3, off.", within=(0, 65))
     aspect_step: float = setting(1.04, "Ratio between its samples' widths.", within=(1.001, 1.5))
     size_sigma: float = setting(1.436, "Width of their label.", unit="samples", within=(0.1, 10))
-    size_area: int = setting(512, "Area of one sample. More is slower.", unit="px", within=(64, 4096))
+    size_area: int = setting(
+        512, "Area of one sample. More is slower.", unit="px", within=(64, 4096)
+    )
     size_context: float = setting(1.0, "A sample's size over the box's.", within=(0.5, 3))
     size_rate: float = setting(0.025, "Their learning rate.", within=(0, 1))
     size_subdivisions: int = setting(1, "Sizes told apart between two samples.", within=(1, 64))
-    size_upsample: bool = setting(False, "Experimental.")
-    size_noise: float = setting(0.0, "Experimental.", within=(0, 1000))
+    size_enlarge: bool = setting(False, "Enlarge a smaller target to that area.")
+    size_centring: float = setting(
+        0.0,
+        "Share of the samples' mean taken from each. More follows fast zooms, and drifts.",
+        within=(0, 1),
+    )
+    size_anchor: float = setting(
+        0.0, "The first frame is mixed back in at this times their rate.", within=(0, 1)
+    )
+    size_interval: int = setting(1, "Frames between two runs of each.", within=(1, 30))
+
+
+class Measurement(NamedTuple):
+    """The samples around a box, and how many steps from it the best fit lies."""
+
+    samples: Floats
+    shift: float
 
 
 class SizeFilter:
@@ -52,7 +74,7 @@ class SizeFilter:
     ) -> None:
         self._settings, self._count, self._steps = settings, count, steps
         shrink = math.sqrt(settings.size_area / box.area)
-        if not settings.size_upsample:
+        if not settings.size_enlarge:
             shrink = min(shrink, 1.0)
         longest = settings.size_area // (2 * _CELL * _CELL)
         columns, rows = (max(min(round(side * shrink / _CELL), longest), 2) for side in box[2:])
@@ -74,28 +96,37 @@ class SizeFilter:
         self._readout = inverse_basis(count, self._shifts) * label[::2].repeat(2).astype(np.float32)
         self._template = self._describe(frame, box)
         self._energy = _cross_spectrum(self._template, self._template, self._basis)
-        self._seen = self._template, 0.0
+        self._first = self._template.flatten()
 
-    def measure(self, frame: Frame, box: Box) -> Box:
-        """`box` resized to fit the target."""
+    def measure(self, frame: Frame, box: Box) -> Measurement:
         samples = self._describe(frame, box)
         cross = _cross_spectrum(self._template, samples, self._basis)
-        shift = float(self._shifts[_best(cross, self._energy, self._readout)])
-        self._seen = samples, shift
+        return Measurement(samples, self._shifts.item(_best(cross, self._energy, self._readout)))
+
+    def resized(self, box: Box, shift: float) -> Box:
         return box.scaled(self._steps[0] ** shift, self._steps[1] ** shift)
 
-    def learn(self, frame: Frame, box: Box, pace: float, reuse: bool) -> None:
-        """Learn `box`; with `reuse`, from the last measurement's samples, shifted to match."""
-        samples = _shifted(*self._seen, self._taper) if reuse else self._describe(frame, box)
+    def learn(self, frame: Frame, box: Box, pace: float, reuse: Measurement | None) -> None:
+        """Learn `box` from fresh samples, or from a measurement's, shifted to match it."""
+        samples = _shifted(*reuse, self._taper) if reuse else self._describe(frame, box)
         rate = paced(self._settings.size_rate, pace)
         blend(self._template.ravel(), samples.ravel(), rate)
+        blend(self._template.ravel(), self._first, rate * self._settings.size_anchor)
         blend(self._energy, _cross_spectrum(samples, samples, self._basis), rate)
+
+    def fork(self) -> SizeFilter:
+        twin = copy.copy(self)
+        twin._template, twin._energy = self._template.copy(), self._energy.copy()
+        return twin
 
     def _describe(self, frame: Frame, box: Box) -> Floats:
         patch = sample(frame, box.scaled(*self._reach), *self._patch_size)
         stack = zoomed(patch, self._zooms, *self._sample_size)
-        hog.describe(stack, self._count, _CELL, self._settings.size_noise, self._planes)
-        return _by_sample(self._planes, self._taper)
+        hog.describe(stack, self._count, _CELL, self._settings.gradient_noise, self._planes)
+        samples = _by_sample(self._planes, self._taper)
+        if self._settings.size_centring:
+            _centre(samples, self._taper, self._settings.size_centring)
+        return samples
 
 
 @kernel("f4[:, ::1](f4[:, ::1], f4[::1])")
@@ -108,8 +139,32 @@ def _by_sample(planes: Floats, taper: Floats) -> Floats:
         for channel in range(len(planes)):
             source, target = np.uintp(item * cells), np.uintp(channel * cells)
             for cell in range(cells):
-                out[item, target + np.uintp(cell)] = planes[channel, source + np.uintp(cell)] * weight
+                out[item, target + np.uintp(cell)] = (
+                    planes[channel, source + np.uintp(cell)] * weight
+                )
     return out
+
+
+@kernel("void(f4[:, ::1], f4[::1], f4)")
+def _centre(samples: Floats, taper: Floats, share: float) -> None:
+    """Even out the samples' energies and remove what they have in common.
+
+    That common part, times the taper, matches itself best where it is: it resists every change.
+    """
+    count, length = samples.shape
+    common = np.zeros(length, np.float32)
+    for i in range(count):
+        energy = np.float32(1e-3)
+        for j in range(length):
+            energy += samples[i, j] * samples[i, j]
+        gain = np.float32(_CENTRED_NORM) * taper[i] / np.sqrt(energy)
+        for j in range(length):
+            samples[i, j] *= gain
+            common[j] += samples[i, j]
+    for i in range(count):
+        weight = share * taper[i] / taper.sum()
+        for j in range(length):
+            samples[i, j] -= weight * common[j]
 
 
 @kernel("f4[::1](f4[:, ::1], f4[:, ::1], f4[:, ::1])")

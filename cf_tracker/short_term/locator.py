@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,13 +17,16 @@ from cf_tracker.filters.solver import Solver, paced
 from cf_tracker.imaging.sampling import halved
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
-from cf_tracker.numeric.peaks import find_peak, peak_quality
-from cf_tracker.scale.filter import SizeFilter, SizeSettings
+from cf_tracker.numeric.peaks import find_peak, peak_and_clutter
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.scale.sizer import Sizer
 from cf_tracker.settings import setting
 from cf_tracker.short_term.window import Window, WindowSettings
 
 SolverFactory = Callable[[Floats, Floats, Window], Solver]
 """Builds a solver from the first sample and its label."""
+
+_HISTOGRAM_BITS = 5
 
 
 @dataclass(frozen=True)
@@ -33,21 +36,18 @@ class LocatorSettings(SizeSettings, WindowSettings):
     pyramid_levels: int = setting(1, "Window sizes tried; each costs a search.", within=(1, 9))
     pyramid_step: float = setting(1.01, "Ratio between them.", within=(1.001, 1.5))
     newton_steps: int = setting(5, "Steps that refine the peak between cells.", within=(0, 50))
-    histogram_weight: float = setting(0.0, "Share of the colour response.", within=(0, 1))
+    histogram_weight: float = setting(0.0, "Share of the colour response.", within=(0, 0.95))
     histogram_rate: float = setting(0.04, "Learning rate of the colour histogram.", within=(0, 1))
+    motion_prior: float = setting(
+        0.0, "Preference for the window's centre: 1 / variance, in box sides.", within=(0, 4)
+    )
     reuse_within: float = setting(
         0.0,
-        "Learn from the search sample, saving another, if the target was this near its centre.",
+        "Learn from the search's samples if the target was this near their centre, and search "
+        "again if not; 0 learns from fresh ones.",
         unit="box sides",
         within=(0, 4),
     )
-    prior: float = setting(0.0, "Experimental.", within=(0, 1000))
-    size_every: int = setting(1, "Experimental.", within=(0, 1000))
-    size_reuse: bool = setting(False, "Experimental.")
-    aspect_gain: float = setting(1.0, "Experimental.", within=(0, 1000))
-    scale_gain: float = setting(1.0, "Experimental.", within=(0, 1000))
-    colour_size: float = setting(0.0, "Experimental.", within=(0, 1000))
-    colour_level: float = setting(0.5, "Experimental.", within=(0, 1000))
 
 
 class Sample(NamedTuple):
@@ -59,16 +59,15 @@ class Sample(NamedTuple):
 
 
 class Sighting(NamedTuple):
-    """The best place in one window, and the evidence for it."""
+    """The best place in one window, the filter's response there and its RMS elsewhere."""
 
     box: Box
-    score: float
     peak: float
-    rival: float
     clutter: float
-    colour: float
-    colour_around: float
+    score: float
     sample: Sample
+    offset: tuple[float, float]
+    """From the sample's centre, in cells."""
 
 
 class FilterLocator:
@@ -82,117 +81,103 @@ class FilterLocator:
         self._features = FeatureStack(window.patch(frame, box), settings)
         first = self._sample(frame, box)
         self._solver = make_solver(first.spectrum, window.label(0, 0), window)
+        self._sizer = Sizer(frame, box, settings, reuse=settings.reuse_within > 0)
         self._histogram = None
         if first.colours is not None:
-            self._histogram = ColourHistogram(first.colours, self._in_colours(0, 0))
-        self._factors = [settings.pyramid_step**k for k in sorted(lags(settings.pyramid_levels).tolist(), key=abs)]
-        self._size_filters = [
-            SizeFilter(frame, box, settings, count, steps)
-            for count, steps in (
-                (settings.scale_samples, (settings.scale_step, settings.scale_step)),
-                (settings.aspect_samples, (settings.aspect_step, 1 / settings.aspect_step)),
+            self._histogram = ColourHistogram(
+                first.colours, self._in_colours(0, 0), _HISTOGRAM_BITS
             )
-            if count >= 3
-        ]
-        self._turn = 0
-        self._level = 1.0
-        self._prior = np.exp(-0.5 * settings.prior * (lags(window.grid.rows)[:, None] ** 2 + lags(window.grid.columns) ** 2) / (window.target[0] * window.target[1])).astype(np.float32)
-        self._level = max(self.look(frame, box).peak, 1e-3)
+        levels = sorted(lags(settings.pyramid_levels).tolist(), key=abs)
+        self._other_sizes = [settings.pyramid_step**level for level in levels[1:]]
+        rows, columns = window.grid.rows, window.grid.columns
+        sides_squared = (lags(rows)[:, None] ** 2 + lags(columns) ** 2) / np.prod(window.target)
+        self._prior = np.exp(-0.5 * settings.motion_prior * sides_squared).astype(np.float32)
+        self._first_cell = self._in_colours(-(columns // 2), -(rows // 2))
+        self._level = max(float(self._response(first).max()), 1e-3)
+        """The usual peak, which the colour response is scaled to."""
 
     def look(self, frame: Frame, around: Box) -> Sighting:
         """Search the window around a box. Changes nothing."""
-        sightings = (self._search(self._sample(frame, around.scaled(f, f))) for f in self._factors)
-        return max(sightings, key=lambda sighting: sighting.score)
+        best = self._search(self._sample(frame, around))
+        for size in self._other_sizes:
+            other = self._search(self._sample(frame, around.scaled(size, size)))
+            best = other if other.score > best.score else best
+        return best
 
     def follow(self, frame: Frame, around: Box) -> Sighting:
+        """`look`, and once more if the target was where the window's taper dims it."""
         sighting = self.look(frame, around)
         if self._settings.reuse_within and not self._is_central(sighting):
             return self.look(frame, sighting.box)
         return sighting
 
-    def adopt(self, frame: Frame, sighting: Sighting, pace: float) -> Box:
-        """Take a sighting as the target: fit the box's size to it, and learn it."""
-        settings, box = self._settings, sighting.box
-        self._turn += 1
-        active = [f for i, f in enumerate(self._size_filters) if (self._turn + i) % settings.size_every == 0]
-        for size_filter in active:
-            new = size_filter.measure(frame, box)
-            gain = settings.scale_gain if size_filter is self._size_filters[0] else settings.aspect_gain
-            box = box.scaled((new.w / box.w) ** gain, (new.h / box.h) ** gain)
-        if settings.colour_size:
-            box = self._colour_size(sighting, box)
-        box = bounded(box, frame)
-        for size_filter in active:
-            size_filter.learn(frame, box, pace * settings.size_every, settings.size_reuse)
-        sample = sighting.sample if self._is_central(sighting) else self._sample(frame, box)
-        dx, dy = self._offset(sample, box)
-        self._solver.train(sample.spectrum, self._window.label(dx, dy), pace)
+    def second_opinion(self, sighting: Sighting) -> tuple[float, float]:
+        """This filter's peak and clutter for a sighting by one of its forks."""
+        return self._quality(self._response(sighting.sample), *sighting.offset)
+
+    def rescaled(self, frame: Frame, box: Box) -> Box:
+        """`box` at the scale that fits best. Changes nothing."""
+        return self._sizer.rescaled(frame, box)
+
+    def adopt(self, frame: Frame, sighting: Sighting, pace: float, resizing: float) -> Box:
+        """Take a sighting as the target: fit the box's size to it, and learn it.
+
+        It counts as `pace` frames, and the share `resizing` of a change in size is taken over.
+        """
+        box = self._sizer.fitted(frame, sighting.box, pace, resizing)
+        sample, offset = sighting.sample, sighting.offset
+        if not self._is_central(sighting):
+            sample, offset = self._sample(frame, box), (0.0, 0.0)
+        # Moving the label by the offset is the same as moving the sample back by it.
+        self._solver.train(sample.spectrum, self._window.label(*offset), pace)
         if self._histogram and sample.colours is not None:
-            rate = paced(settings.histogram_rate, pace)
-            self._histogram.learn(sample.colours, self._in_colours(dx, dy), rate)
+            rate = paced(self._settings.histogram_rate, pace)
+            self._histogram.learn(sample.colours, self._in_colours(*offset), rate)
         self._level += 0.1 * (max(sighting.peak, 1e-3) - self._level)
         return box
 
-    def _colour_size(self, sighting, box):
-        s = self._settings
-        sums = self._histogram.sums(sighting.sample.colours)
-        b = self._in_colours(*self._offset(sighting.sample, box))
-        def tot(fx, fy):
-            c = b.scaled(fx, fy)
-            return float(box_means(sums, *c, 1, 1, 1)[0, 0]) * fx * fy
-        core = tot(0.6, 0.6) / 0.36
-        out = (tot(2.2, 2.2) - tot(1.4, 1.4)) / (2.2**2 - 1.4**2)
-        contrast = max(core - out, 0)
-        level = out + s.colour_level * contrast
-        ex = (tot(1.2, 1) - tot(0.8, 1)) / 0.4 - level
-        ey = (tot(1, 1.2) - tot(1, 0.8)) / 0.4 - level
-        return box.scaled(math.exp(s.colour_size * contrast * ex), math.exp(s.colour_size * contrast * ey))
+    def fork(self) -> FilterLocator:
+        """A copy that learns on its own."""
+        twin = copy.copy(self)
+        twin._solver, twin._sizer = self._solver.fork(), self._sizer.fork()
+        twin._histogram = self._histogram.fork() if self._histogram else None
+        return twin
 
     def _sample(self, frame: Frame, box: Box) -> Sample:
         patch = self._window.patch(frame, box)
         colours = halved(patch, hog.MARGIN) if self._settings.histogram_weight else None
         return Sample(box, self._window.grid.spectrum(self._features(patch)), colours)
 
+    def _response(self, sample: Sample) -> Floats:
+        grid = self._window.grid
+        return grid.response_map(self._solver.respond(sample.spectrum).reshape(grid.plane_shape))
+
     def _search(self, sample: Sample) -> Sighting:
-        grid, (rows, columns) = self._window.grid, self._window.target
-        response = grid.response_map(self._solver.respond(sample.spectrum).reshape(grid.plane_shape))
-        mixed, colour, around = response, 0.0, 0.0
+        settings, grid = self._settings, self._window.grid
+        scores = response = self._response(sample)
         if self._histogram and sample.colours is not None:
-            corner = self._in_colours(-(grid.columns // 2), -(grid.rows // 2))
             sums = self._histogram.sums(sample.colours)
-            means = box_means(sums, *corner, self._settings.cell / 2, grid.rows, grid.columns)
-            weight = self._settings.histogram_weight
-            mixed = response + means * (self._level * weight / (1 - weight))
-        if self._settings.prior:
-            mixed = mixed * self._prior
-        dx, dy, score = find_peak(mixed, grid, self._settings.newton_steps)
-        peak, rival, clutter = peak_quality(response, dx, dy, max(columns / 3, 1), max(rows / 3, 1))
-        if self._histogram and sample.colours is not None:
-            b = self._in_colours(dx, dy)
-            colour = float(box_means(sums, *b, 1, 1, 1)[0, 0])
-            around = (4 * float(box_means(sums, *b.scaled(2, 2), 1, 1, 1)[0, 0]) - colour) / 3
+            scores = box_means(sums, *self._first_cell, settings.cell / 2, grid.rows, grid.columns)
+            scores *= self._level * settings.histogram_weight / (1 - settings.histogram_weight)
+            scores += response
+        dx, dy, score = find_peak(scores * self._prior, grid, settings.newton_steps)
         cell_width, cell_height = self._window.cell_size(sample.box)
         box = sample.box.moved(dx * cell_width, dy * cell_height)
-        return Sighting(box, score, peak, rival, clutter, colour, around, sample)
+        return Sighting(box, *self._quality(response, dx, dy), score, sample, (dx, dy))
 
-    def _offset(self, sample: Sample, box: Box) -> tuple[float, float]:
-        """Cells from the sample's centre to the box's."""
-        (x, y), (x0, y0) = box.centre, sample.box.centre
-        cell_width, cell_height = self._window.cell_size(sample.box)
-        return (x - x0) / cell_width, (y - y0) / cell_height
+    def _quality(self, response: Floats, dx: float, dy: float) -> tuple[float, float]:
+        rows, columns = self._window.target
+        return peak_and_clutter(response, dx, dy, max(columns / 3, 1), max(rows / 3, 1))
 
     def _is_central(self, sighting: Sighting) -> bool:
-        distance = math.dist(sighting.box.centre, sighting.sample.box.centre)
-        return distance < self._settings.reuse_within * sighting.box.side
+        return sighting.box.sides_to(sighting.sample.box) < self._settings.reuse_within
 
     def _in_colours(self, dx: float, dy: float) -> Box:
         """The box, displaced by so many cells, in the pixels of `Sample.colours`."""
-        grid, (rows, columns), zoom = self._window.grid, self._window.target, self._settings.cell / 2
+        grid, (rows, columns), zoom = (
+            self._window.grid,
+            self._window.target,
+            self._settings.cell / 2,
+        )
         x, y = grid.columns / 2 + dx, grid.rows / 2 + dy
         return Box.from_centre(x * zoom, y * zoom, columns * zoom, rows * zoom)
-
-
-def bounded(box: Box, frame: Frame) -> Box:
-    height, width = frame.shape[:2]
-    x, y = box.centre
-    return Box.from_centre(min(max(x, 0), width), min(max(y, 0), height), min(max(box.w, 4), 2 * width), min(max(box.h, 4), 2 * height))

@@ -30,13 +30,15 @@ class WindowSettings(FeatureSettings):
     window_squareness: float = setting(
         1.0, "0 shapes the window like the box; 1 makes it square.", within=(0, 1)
     )
-    min_window: int = setting(150, "A smaller window is enlarged to this.", unit="px", within=(8, 512))
+    min_window: int = setting(
+        150, "A smaller window is enlarged to this.", unit="px", within=(8, 512)
+    )
     max_window: int = setting(
         200, "A larger window is shrunk to this. More is slower.", unit="px", within=(32, 512)
     )
-    min_search: float = setting(0.0, "Experimental.", within=(0, 1000))
-    max_padding: float = setting(7.0, "Experimental.", within=(0, 1000))
-    stretch: float = setting(0.0, "Experimental.", within=(0, 1000))
+    stretch: float = setting(
+        0.0, "0 keeps the box's shape in the window; 1 resizes it to a square.", within=(0, 1)
+    )
     smooth_above: float = setting(
         1.5, "Anti-alias when shrinking by more than this. Less is slower.", within=(1, 100)
     )
@@ -48,8 +50,7 @@ class Window:
 
     def __init__(self, box: Box, settings: WindowSettings) -> None:
         self._cell, self._smooth_above = settings.cell, settings.smooth_above
-        padding = max(settings.window, min(settings.min_search / box.side, settings.max_padding))
-        side = padding * box.side
+        side = settings.window * box.side
         zoom = min(max(side, settings.min_window), settings.max_window) / side / settings.cell
         # In cells from here on. The aspect limit bounds the grid for a box that is only a line.
         aspect = min(max(box.w / box.h, 1 / 16), 16) ** (1 - settings.stretch)
@@ -78,7 +79,9 @@ class Window:
 
     def label(self, dx: float, dy: float) -> Floats:
         """The spectrum of the wanted response to a target displaced by so many cells."""
-        return _label(self._profiles[0], self._profiles[1], self.grid.rows, self.grid.columns, dx, dy)
+        return _label(
+            self._profiles[0], self._profiles[1], self.grid.rows, self.grid.columns, dx, dy
+        )
 
 
 @kernel("f4[:, ::1](f4[::1], f4[::1], i8, i8, f8, f8)")

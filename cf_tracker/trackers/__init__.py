@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -32,7 +33,7 @@ def create_tracker(name: str = "strcf", preset: str = "default", **settings: Any
     chosen: Any = tracker_settings(name, preset).changed(**settings)
     from cf_tracker.tracker import Tracker
 
-    return Tracker(chosen, _module(name).start)
+    return Tracker(chosen, functools.partial(_module(name).start, settings=chosen))
 
 
 def _module(name: str) -> ModuleType:

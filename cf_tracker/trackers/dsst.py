@@ -9,6 +9,7 @@ from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.short_term.locator import FilterLocator, LocatorSettings
+from cf_tracker.trackers.defaults import SHARED_DEFAULTS
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,13 @@ class DsstSettings(SupervisorSettings, RidgeSettings, LocatorSettings):
 
 PRESETS = {
     "default": DsstSettings(
-        window=3.0, window_squareness=0.7, min_window=96, max_window=112, channels=16,
-        pool_colour=True, smooth_above=3.0, histogram_weight=0.3, reuse_within=0.3,
-        scale_samples=9, scale_step=1.05, size_sigma=0.8, size_subdivisions=16, size_reuse=True,
-        size_upsample=True,
+        **SHARED_DEFAULTS,
+        window=2.6,
+        window_squareness=0.6,
+        min_window=88,
+        max_window=88,
+        reuse_within=0.3,
+        learning_rate=0.02,
     ),
     "paper": DsstSettings(
         cell=1,

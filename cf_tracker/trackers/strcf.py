@@ -9,6 +9,7 @@ from cf_tracker.filters.regularised import RegularisedFilter, RegularisedSetting
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.short_term.locator import FilterLocator, LocatorSettings
+from cf_tracker.trackers.defaults import SHARED_DEFAULTS
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,15 @@ class StrcfSettings(SupervisorSettings, RegularisedSettings, LocatorSettings):
 
 PRESETS = {
     "default": StrcfSettings(
-        min_window=128, max_window=144, channels=16, pool_colour=True, smooth_above=3.0,
-        temporal_weight=10.0, histogram_weight=0.3, reuse_within=0.5,
-        scale_samples=9, scale_step=1.05, size_sigma=0.8, size_subdivisions=16, size_reuse=True,
-        size_upsample=True,
+        **SHARED_DEFAULTS,
+        window=3.7,
+        min_window=128,
+        max_window=128,
+        reuse_within=0.5,
+        temporal_weight=9.0,
+        support=1.15,
+        spatial_penalty=2.5,
+        anchor_rate=0.004,
     ),
     "paper": StrcfSettings(pyramid_levels=5),
 }

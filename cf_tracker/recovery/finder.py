@@ -1,0 +1,69 @@
+"""Looks for a target that is in doubt or unseen, at a bounded cost a frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cf_tracker.box import Box
+from cf_tracker.numeric.arrays import Frame
+from cf_tracker.recovery.appearance import View
+from cf_tracker.recovery.judge import Judge, Verdict
+from cf_tracker.recovery.motion import Shift
+from cf_tracker.recovery.search import Search
+
+_TILES_A_SECOND = 30
+_MAX_TILES = 3
+_PROPOSALS = 3
+_DETECTIONS_COMPARED, _DETECTIONS_TRIED = 16, 2
+_WORTH_ANOTHER_LOOK = -3.0
+"""Log-odds."""
+
+
+class Finder:
+    """Tries the last frame's best candidate, the prediction, detections and the search's finds."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._search = Search(judge.appearance)
+        self._lead: Box | None = None
+
+    def best(
+        self,
+        frame: Frame,
+        places: tuple[Box, Box],
+        followed: Box | None,
+        detections: Sequence[Box],
+        shift: Shift,
+        unseen: float,
+        elapsed: float,
+    ) -> Verdict | None:
+        """The likeliest box other than `followed`. `places` are the predicted and last seen boxes."""
+        judge = self._judge
+        predicted, last = (Box.from_centre(*place.centre, *judge.size) for place in places)
+        tiles = round(min(max(elapsed * _TILES_A_SECOND, 1), _MAX_TILES))
+        proposals = self._search.proposals(frame, (predicted, last), unseen, tiles)
+        candidates = [self._lead.moved(*shift)] if self._lead else []
+        candidates += [*self._likeliest(frame, detections, predicted), predicted]
+        verdicts: list[Verdict] = []
+        tried = [followed] if followed else []
+        for box in [*candidates, *proposals[: min(_PROPOSALS, tiles + 1)]]:
+            if any(box.overlap(other) > 0.5 for other in tried):
+                continue
+            sighting = judge.trusted.look(frame, box)
+            if followed is None or sighting.box.overlap(followed) < 0.4:
+                distance = min(place.sides_to(sighting.box) for place in (predicted, last))
+                verdicts.append(judge.found(frame, sighting, distance, unseen))
+                tried.append(sighting.box)
+        best = max(verdicts, key=lambda verdict: verdict.log_odds, default=None)
+        self._lead = None
+        if best and best.log_odds > _WORTH_ANOTHER_LOOK:
+            self._lead = judge.trusted.rescaled(frame, best.sighting.box)
+        return best
+
+    def _likeliest(self, frame: Frame, detections: Sequence[Box], predicted: Box) -> list[Box]:
+        def unlikeness(box: Box) -> float:
+            likeness = self._judge.appearance.likeness(View.of(frame, box))
+            return -likeness.palette - likeness.old_shape
+
+        nearest = sorted(detections, key=predicted.sides_to)[:_DETECTIONS_COMPARED]
+        return sorted(nearest, key=unlikeness)[:_DETECTIONS_TRIED]

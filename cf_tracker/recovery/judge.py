@@ -1,0 +1,97 @@
+"""Rates sightings against everything remembered about the target, and keeps that memory."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cf_tracker.box import Box
+from cf_tracker.numeric.arrays import Frame
+from cf_tracker.recovery.appearance import Appearance, View
+from cf_tracker.recovery.confidence import Evidence, Rater, clarity
+from cf_tracker.recovery.surroundings import Surroundings
+from cf_tracker.short_term.locator import FilterLocator, Sighting
+
+_SURE = 2.0
+_NO_TRUST, _FULL_TRUST = -2.0, 1.0
+"""Log-odds. Memories that are hard to undo need `_SURE`; the others fade in between these two."""
+_SNAPSHOT_INTERVAL = 0.4
+"""Seconds. The trusted filter is one to two of these old, so predates a slow occlusion."""
+
+
+class Verdict(NamedTuple):
+    """A sighting and the log-odds that it is the target."""
+
+    log_odds: float
+    sighting: Sighting
+    view: View
+    evidence: Evidence
+    unbroken: float = 0.0
+    """For a followed box, the log-odds that it holds what it held a frame ago."""
+
+
+def trust_in(log_odds: float) -> float:
+    """From 0 to 1: how much to learn from a box."""
+    return min(max((log_odds - _NO_TRUST) / (_FULL_TRUST - _NO_TRUST), 0.0), 1.0)
+
+
+class Judge:
+    """A filter that has learned the wrong thing finds it convincing, so the judge keeps its own."""
+
+    def __init__(self, frame: Frame, box: Box, locator: FilterLocator) -> None:
+        view = View.of(frame, box)
+        self.appearance = Appearance(view)
+        self._surroundings = Surroundings(view.context)
+        self._rater = Rater(self._evidence(locator.look(frame, box), view))
+        self.trust(locator, box)
+
+    def trust(self, locator: FilterLocator, box: Box) -> None:
+        """Take this filter, and this size, as the ones to search with."""
+        self.trusted, self.size = self._next = locator.fork(), (box.w, box.h)
+        self._since_snapshot = 0.0
+
+    def followed(self, frame: Frame, sighting: Sighting, jump: float) -> Verdict:
+        """Rate the continuation of the box that was last learned."""
+        view = View.of(frame, sighting.box)
+        evidence = self._evidence(sighting, view)
+        trusted_clarity = clarity(*self.trusted.second_opinion(sighting))
+        stillness = self._surroundings.stillness(view.context)
+        undrifted = self._rater.undrifted(evidence, trusted_clarity, stillness, jump)
+        return Verdict(undrifted, sighting, view, evidence, self._rater.unbroken(evidence, jump))
+
+    def found(self, frame: Frame, sighting: Sighting, distance: float, unseen: float) -> Verdict:
+        """Rate a box that has no history."""
+        view = View.of(frame, sighting.box)
+        evidence = self._evidence(sighting, view)
+        in_view = sighting.box.share_within(frame.shape[1], frame.shape[0])
+        log_odds = self._rater.recognised(evidence, distance, unseen, in_view)
+        return Verdict(log_odds, sighting, view, evidence)
+
+    def partly_hidden(self, verdict: Verdict) -> bool:
+        return self._rater.partly_hidden(verdict.evidence)
+
+    def switch_to(self, verdict: Verdict) -> None:
+        """A found box is to be followed from now on."""
+        self._rater.restart(verdict.evidence)
+        self._surroundings = Surroundings(verdict.view.context)
+        self._next = self.trusted, self.size
+
+    def learn(
+        self, verdict: Verdict, locator: FilterLocator, box: Box, log_odds: float, elapsed: float
+    ) -> None:
+        """Remember a followed box, as far as `log_odds` allows."""
+        trust, sure = trust_in(log_odds), log_odds > _SURE
+        self._surroundings.learn(verdict.view.context, elapsed)
+        self._rater.learn(verdict.evidence, elapsed, trust)
+        if trust:
+            self.appearance.learn(verdict.view, elapsed * trust, sure)
+        self._since_snapshot += elapsed
+        if sure and self._since_snapshot > _SNAPSHOT_INTERVAL:
+            self.trusted, self.size = self._next
+            self._next, self._since_snapshot = (locator.fork(), (box.w, box.h)), 0.0
+
+    def rescale(self, x: float, y: float) -> None:
+        self.size = self.size[0] * x, self.size[1] * y
+        self._next = self.trusted, self.size
+
+    def _evidence(self, sighting: Sighting, view: View) -> Evidence:
+        return Evidence.of(sighting.peak, sighting.clutter, self.appearance.likeness(view))
