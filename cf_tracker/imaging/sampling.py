@@ -12,7 +12,7 @@ import numpy as np
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Array, Frame, Patch
 from cf_tracker.numeric.jit import helper, kernel
-from cf_tracker.numeric.lanes import word
+from cf_tracker.numeric.lanes import BYTE_LANES, mix_bytes, word
 
 _BYTES = "Array(u1, 1, 'C', readonly=True)"
 
@@ -33,6 +33,8 @@ def sample(
         y0 = min(max(int(top) - 1, 0), frame.shape[0] - 1)
         x1, y1 = int(left + step_x * out.shape[1]) + 2, int(top + step_y * out.shape[0]) + 2
         frame, left, top = frame[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)], left - x0, top - y0
+    if frame.shape[1] < BYTE_LANES:
+        frame = frame.take(np.arange(BYTE_LANES), axis=1, mode="clip")
     taps = 2 if step_x * step_y > smooth_above * smooth_above else 1
     _resample(frame.ravel(), frame.shape[0], frame.shape[1], left, top, step_x, step_y, taps, out)
     return out
@@ -51,12 +53,6 @@ def _between(start: float, step: float, index: float, length: int) -> tuple[int,
     return fixed >> 8, min((fixed >> 8) + 1, length - 1), fixed & 255
 
 
-@helper
-def _mixed(first: Any, second: Any, weight: Any, mask: int) -> Any:
-    # Blue and red are a byte apart, so their products do not run into each other.
-    return np.uint32((first & mask) * (256 - weight) + (second & mask) * weight)
-
-
 @kernel(f"void({_BYTES}, i8, i8, f8, f8, f8, f8, i8, u4[:, ::1])")
 def _resample(
     pixels: Array,
@@ -71,51 +67,45 @@ def _resample(
 ) -> None:
     """Blend source rows into one line, a vector of bytes at a time, then pick along that line."""
     height, width = out.shape
-    depth, count = pixels.size // (rows * columns), width * taps
-    first = _between(left, step_x, 0.0, columns)[0]
+    if columns < BYTE_LANES:
+        raise ValueError("the image is too narrow")
+    depth, stride = pixels.size // (rows * columns), pixels.size // rows
+    first = min(_between(left, step_x, 0.0, columns)[0], columns - BYTE_LANES)
     span = (_between(left, step_x, width, columns)[1] + 1 - first) * depth
-    offsets, weights = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    offsets, weights = np.empty((taps, width), np.uint32), np.empty((taps, 2, width), np.uint64)
     for tap in range(taps):
         for x in range(width):
             before, _, weight = _between(left, step_x, x + (tap + 0.5) / taps, columns)
-            offsets[tap * width + x], weights[tap * width + x] = (before - first) * depth, weight
-    line = np.zeros(span + 8, np.uint8)
-    picked, beside = np.empty(count, np.uint32), np.empty(count, np.uint32)
+            offsets[tap, x], weight = (before - first) * depth, weight // taps
+            weights[tap, 0, x], weights[tap, 1, x] = 256 // taps - weight, weight
+    # With 16 bits a colour, one 64-bit product weighs a whole pixel.
+    line, mixed = np.zeros(span + 2 * BYTE_LANES, np.uint16), np.zeros(width + 16, np.uint64)
+    colours, target = mixed.view(np.uint16), out.reshape(out.size).view(np.uint8)
     for y in range(height):
         above, below, weight = _between(top, step_y, y + 0.5 / taps, rows)
-        a, b = (
-            np.uintp((above * columns + first) * depth),
-            np.uintp((below * columns + first) * depth),
-        )
-        u, v = np.uint16(256 - weight), np.uint16(weight)
-        if taps == 1:
-            for i in range(np.uintp(span)):
-                line[i] = np.uint16(pixels[a + i] * u + pixels[b + i] * v + 128) >> 8
-        else:
-            above, below, weight = _between(top, step_y, y + 0.75, rows)
-            c, d = (
-                np.uintp((above * columns + first) * depth),
-                np.uintp((below * columns + first) * depth),
-            )
-            v, t = np.uint16(v >> 1), np.uint16(weight >> 1)
-            u, s = np.uint16(128 - v), np.uint16(128 - t)
-            for i in range(np.uintp(span)):
-                total = (
-                    pixels[a + i] * u + pixels[b + i] * v + pixels[c + i] * s + pixels[d + i] * t
-                )
-                line[i] = np.uint16(total + 128) >> 8
-        for i in range(count):
-            at = np.intp(offsets[i])
-            picked[i], beside[i] = word(line, at), word(line, at + depth)
-        for i in range(count):
-            outer = np.uint32(_mixed(picked[i], beside[i], weights[i], 0xFF00FF) + 0x800080)
-            green = np.uint32(_mixed(picked[i], beside[i], weights[i], 0xFF00) + 0x8000)
-            colour = np.uint32(outer >> 8 & 0xFF00FF | green >> 8 & 0xFF00)
-            picked[i] = colour if depth > 1 else np.uint32((colour & 255) * 0x10101)
-        second = np.uintp(count - width)
-        for i in range(np.uintp(width)):  # the rounded mean of each byte
-            p, q = picked[i], picked[second + i]
-            out[y, i] = (p | q) - (((p ^ q) & 0xFEFEFE) >> 1)
+        a, b, u = above * stride + first * depth, below * stride + first * depth, weight // taps
+        above, below, weight = _between(top, step_y, y + 1 - 0.5 / taps, rows)
+        c, d, v = above * stride + first * depth, below * stride + first * depth, weight // 2
+        for start in range(0, span, BYTE_LANES):
+            i = min(start, pixels.size - BYTE_LANES - d)  # never past the image's last byte
+            if taps == 1:
+                mix_bytes(line, i, pixels, (a, b), (256 - u, u))
+            else:
+                mix_bytes(line, i, pixels, (a, b, c, d), (128 - u, u, 128 - v, v))
+        for tap in range(taps):
+            for x in range(width):
+                at = np.intp(offsets[tap, x])
+                value = word(line, at) * weights[tap, 0, x]
+                value += word(line, at + depth) * weights[tap, 1, x]
+                mixed[x] = mixed[x] + value if tap else value
+        # Spilling into the next row keeps the loop's end from running as scalar code.
+        row = np.uintp(4 * y * width)
+        for byte in range(np.uintp(4 * min(-(-width // 16) * 16, (height - y) * width))):
+            target[row + byte] = np.uint16(colours[byte] + 128) >> 8
+    if depth == 1:
+        for y in range(height):
+            for x in range(width):
+                out[y, x] = (out[y, x] & 255) * 0x10101
 
 
 @kernel("u4[:, ::1](u4[:, ::1], f8[:, ::1], i8, i8)")

@@ -15,6 +15,7 @@ from numba.core import types
 from numba.core.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+BYTE_LANES = 16
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
@@ -41,7 +42,12 @@ def _address(
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, LANES), order))
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
+
+
+def _repeated(builder: Any, number: Any, kind: Any) -> Any:
+    first = builder.insert_element(ir.Constant(kind, ir.Undefined), number, _INDEX(0))
+    return _shuffled(builder, first, [0] * kind.count)
 
 
 @intrinsic
@@ -70,8 +76,7 @@ def splat(_typing: Any, number: Any) -> Any:
     """`number` in every lane."""
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), values[0], _INDEX(0))
-        return _shuffled(builder, first, [0] * LANES)
+        return _repeated(builder, values[0], _VECTOR)
 
     return _lanes(types.float32), emit
 
@@ -92,12 +97,36 @@ def total(_typing: Any, vector: Any) -> Any:
 
 @intrinsic
 def word(_typing: Any, array: Any, index: Any) -> Any:
-    """Four bytes of a uint8 array as one uint32, at any alignment."""
+    """The eight bytes from `array.flat[index]` on as one uint64, at any alignment."""
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, _INDEX), align=1)
+        return builder.load(_address(context, builder, array, *values, ir.IntType(64)), align=1)
 
-    return types.uint32(array, types.intp), emit
+    return types.uint64(array, types.intp), emit
+
+
+@intrinsic
+def mix_bytes(_typing: Any, out: Any, index: Any, source: Any, starts: Any, weights: Any) -> Any:
+    """Fill `BYTE_LANES` uint16s of `out` with a mean of as many bytes from each of `starts` on.
+
+    `index` is added to each start, and the weights sum to 256. Written as a loop, this would be
+    done in Numba's 64-bit integers, four times as slowly.
+    """
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        narrow, wide = (ir.VectorType(ir.IntType(bits), BYTE_LANES) for bits in (8, 16))
+        mean = ir.Constant(wide, [128] * BYTE_LANES)
+        for row in range(len(starts)):
+            start = builder.add(builder.extract_value(values[3], row), values[1])
+            pixels = builder.load(_address(context, builder, source, values[2], start, narrow), align=1)
+            weight = builder.trunc(builder.extract_value(values[4], row), wide.element)
+            product = builder.mul(builder.zext(pixels, wide), _repeated(builder, weight, wide))
+            mean = builder.add(mean, product)
+        mean = builder.lshr(mean, ir.Constant(wide, [8] * BYTE_LANES))
+        builder.store(mean, _address(context, builder, out, *values[:2], wide), align=2)
+        return context.get_dummy_value()
+
+    return types.void(out, types.intp, source, starts, weights), emit
 
 
 def _define(operation: Any, instruction: str) -> None:

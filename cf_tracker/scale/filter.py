@@ -21,6 +21,7 @@ from cf_tracker.imaging.sampling import sample, zoomed
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.numeric.fourier import basis, inverse_basis, lags
 from cf_tracker.numeric.jit import kernel
+from cf_tracker.numeric.lanes import BYTE_LANES
 from cf_tracker.numeric.matrix import blend, multiply
 from cf_tracker.settings import setting
 
@@ -82,7 +83,7 @@ class SizeFilter:
         inner = np.array([columns, rows]) * _CELL
         self._sample_size = (inner + 2 * hog.MARGIN).tolist()
         self._zooms = _OVERSAMPLING * np.array(steps) ** lags(count)[:, None]
-        patch_size = np.ceil(self._zooms.max(axis=0) * self._sample_size)
+        patch_size = np.maximum(np.ceil(self._zooms.max(axis=0) * self._sample_size), BYTE_LANES)
         self._patch_size = patch_size.astype(int).tolist()
         self._reach = (settings.size_context * patch_size / (inner * _OVERSAMPLING)).tolist()
 

@@ -6,7 +6,6 @@ from typing import Any
 
 SHARED_DEFAULTS: dict[str, Any] = {
     "recover": True,
-    "camera_motion": True,
     "channels": 16,
     "pool_colour": True,
     "gradient_noise": 2.5,
@@ -26,5 +25,5 @@ SHARED_DEFAULTS: dict[str, Any] = {
     "size_enlarge": True,
     "size_centring": 0.85,
     "size_anchor": 0.15,
-    "size_interval": 2,
+    "size_interval": 3,
 }
