@@ -60,10 +60,12 @@ class Scenario:
         return frame
 
 
-def stage(name: str, clip: Clip, library: Sequence[Clip] = ()) -> Scenario | None:
+def stage(
+    name: str, clip: Clip, library: Sequence[Clip] = (), lead_in: float = LEAD_IN
+) -> Scenario | None:
     """Scenario `name` in `clip`, or None if it is too short. A cut goes to a clip of `library`."""
     source, truth = clip.open(), clip.truth()
-    event = plan_event(truth, source.fps, duration(name))
+    event = plan_event(truth, source.fps, duration(name), lead_in)
     if event is None:
         return None
     alter: Callable[[int, Frame], Frame]
@@ -84,9 +86,9 @@ def duration(name: str) -> float:
     return SCENARIOS[name]
 
 
-def plan_event(truth: Boxes, fps: float, seconds: float) -> Event | None:
+def plan_event(truth: Boxes, fps: float, seconds: float, lead_in: float = LEAD_IN) -> Event | None:
     """When the target is hidden for `seconds`, or None if that leaves no time to recover."""
-    start = max(round(LEAD_IN * fps), 1)
+    start = max(round(lead_in * fps), 1)
     stop = start + max(round(seconds * fps), 1)
     shown = np.flatnonzero(~np.isnan(truth[stop:, 0]))
     if not len(shown):

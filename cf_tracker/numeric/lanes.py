@@ -42,7 +42,9 @@ def _address(
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
+    return builder.shuffle_vector(
+        vector, vector, ir.Constant(ir.VectorType(_INDEX, len(order)), order)
+    )
 
 
 def _repeated(builder: Any, number: Any, kind: Any) -> Any:
@@ -118,7 +120,9 @@ def mix_bytes(_typing: Any, out: Any, index: Any, source: Any, starts: Any, weig
         mean = ir.Constant(wide, [128] * BYTE_LANES)
         for row in range(len(starts)):
             start = builder.add(builder.extract_value(values[3], row), values[1])
-            pixels = builder.load(_address(context, builder, source, values[2], start, narrow), align=1)
+            pixels = builder.load(
+                _address(context, builder, source, values[2], start, narrow), align=1
+            )
             weight = builder.trunc(builder.extract_value(values[4], row), wide.element)
             product = builder.mul(builder.zext(pixels, wide), _repeated(builder, weight, wide))
             mean = builder.add(mean, product)

@@ -1,6 +1,6 @@
 """The chance that a box is on the target, from three logistic models.
 
-Each answers one question, in log-odds. The weights come from `benchmarks/fit_confidence.py`.
+Each answers one question, in log-odds.
 Filter peaks enter as ratios, and distances in box sides, so one set serves every tracker and size.
 """
 
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from cf_tracker.recovery.appearance import Likeness
 from cf_tracker.recovery.motion import share
+from cf_tracker.recovery.weights import WEIGHTS
 
 _USUAL_MEMORY = 2.5
 """Seconds."""
@@ -52,47 +53,6 @@ def log_odds_of(probability: float) -> float:
 
 _SELF_MATCH = Evidence(0.2, 0.2, 0.15, 0.15, 0.08, -0.1, 0.06, 0.0, 0.0)
 """By how much the first frame, compared with itself, flatters."""
-
-WEIGHTS = {
-    "unbroken": {
-        "bias": 4.4,
-        "clarity": 1.3,
-        "peak_drop": 2.61,
-        "shape_drop": 3.18,
-        "pattern_drop": 2.24,
-        "palette_drop": 0.0,
-        "palette_change": 6.95,
-        "jump": -3.0,
-    },
-    "undrifted": {
-        "bias": -2.69,
-        "clarity": 0.27,
-        "trusted_clarity": 1.47,
-        "old_shape": 4.04,
-        "contrast": 4.23,
-        "fill_change": -3.43,
-        "palette_change": 6.69,
-        "stillness": -6.27,
-        "still_shape_change": -7.19,
-        "still_palette_change": 0.0,
-        "jump": -3.0,
-    },
-    "recognised": {
-        "bias": -13.98,
-        "clarity": 0.9,
-        "peak_change": 0.45,
-        "shape": 2.5,
-        "old_shape": 0.0,
-        "pattern": 0.98,
-        "palette": 2.3,
-        "palette_change": 7.2,
-        "contrast": 3.6,
-        "in_view": 6.39,
-        "unseen": 0.84,
-        "distance": -0.74,
-        "speed": -1.5,
-    },
-}
 
 
 def weighed(model: str, *terms: float) -> float:

@@ -1,0 +1,42 @@
+"""Weights of the confidence models, as `benchmarks/fit_confidence.py` writes them."""
+
+WEIGHTS = {
+    "unbroken": {
+        "bias": 4.57,
+        "clarity": 1.58,
+        "peak_drop": 2.49,
+        "shape_drop": 1.18,
+        "pattern_drop": 1.11,
+        "palette_drop": 0.44,
+        "palette_change": 6.57,
+        "jump": -12.4,
+    },
+    "undrifted": {
+        "bias": -3.22,
+        "clarity": 0.88,
+        "trusted_clarity": 1.08,
+        "old_shape": 3.23,
+        "contrast": 3.31,
+        "fill_change": -0.91,
+        "palette_change": -1.25,
+        "stillness": -3.67,
+        "still_shape_change": -10.27,
+        "still_palette_change": 17.78,
+        "jump": -5.61,
+    },
+    "recognised": {
+        "bias": -15.68,
+        "clarity": 0.69,
+        "peak_change": 0.1,
+        "shape": 3.91,
+        "old_shape": 0.15,
+        "pattern": 0.9,
+        "palette": -0.11,
+        "palette_change": 5.15,
+        "contrast": 5.7,
+        "in_view": 11.65,
+        "unseen": 0.39,
+        "distance": -1.92,
+        "speed": -1.46,
+    },
+}
