@@ -24,6 +24,7 @@
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
@@ -34,7 +35,6 @@
   <test_depend>lifecycle_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
-  <test_depend>python3-yaml</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

@@ -66,7 +66,7 @@ def describe(patch: Patch, margin: int, cell: int, names: Floats, out: Floats) -
     for row in range(rows):
         for column in range(columns):
             low = high = splat(0.0)
-            luma = 0
+            luma = np.int64(0)
             for y in range(margin + row * cell, margin + (row + 1) * cell):
                 for x in range(margin + column * cell, margin + (column + 1) * cell):
                     pixel = np.int64(patch[np.uintp(y), np.uintp(x)])

@@ -1,4 +1,4 @@
-"""Colour histograms of the target and its surroundings. They ignore shape, so survive its change."""
+"""Colour histograms of the target and its surroundings. They survive a change of shape."""
 
 from __future__ import annotations
 

@@ -93,15 +93,16 @@ def _accumulate(
             top, bottom = upper[y] * gain, lower[y] * gain
             # Neighbours often share a bin; a cell apart, their additions need not wait in turn.
             for phase in range(cell):
-                x = np.uintp(phase)
+                pixel = np.uintp(phase)
                 for _ in range(columns):
-                    at = first_cell + bins[start + x] + column_of[x]
-                    a, b = magnitudes[start + x] * near[x], magnitudes[start + x] * far[x]
+                    at = first_cell + bins[start + pixel] + column_of[pixel]
+                    vote = magnitudes[start + pixel]
+                    a, b = vote * near[pixel], vote * far[pixel]
                     histogram[at] += a * top
                     histogram[at + one] += b * top
                     histogram[at + below] += a * bottom
                     histogram[at + below + one] += b * bottom
-                    x += step
+                    pixel += step
 
 
 @kernel("f4[:, ::1](f4[:, ::1], i8, i8, i8, f4)")
@@ -132,7 +133,7 @@ def _normalisers(histogram: Floats, count: int, rows: int, columns: int, floor: 
 
 @helper
 def _clipped(value: Any) -> Any:
-    return value if value < np.float32(0.2) else np.float32(0.2)
+    return min(value, np.float32(0.2))
 
 
 @kernel("void(u4[:, ::1], i8, i8, f4, f4[:, ::1])")

@@ -44,7 +44,7 @@ class FeatureStack:
         if settings.colour_gain and is_coloured(patch):
             gains += [settings.colour_gain] * colour_names.CHANNELS
         self._planes = np.empty((len(gains), self._shape[0] * self._shape[1]), np.float32)
-        projection = np.diag(gains)[:, np.nonzero(gains)[0]]
+        projection = np.diag(gains).compress(np.array(gains) != 0, axis=1)
         if settings.channels:
             projection = projection @ self._components(patch, projection)[:, : settings.channels]
         padding = -projection.shape[1] % LANES

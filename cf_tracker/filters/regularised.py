@@ -1,7 +1,7 @@
 """STRCF's filter: confined to the target in space, and to its predecessor in time.
 
 It minimises |sum(x * f) - y|^2 / T + |w f|^2 + mu |f - f_previous|^2 by two ADMM passes, with the
-penalties of the authors' code. That code stops far from convergence, and its accuracy depends on it.
+penalties of the authors' code. It stops far from convergence, and its accuracy depends on that.
 """
 
 from __future__ import annotations
@@ -125,7 +125,7 @@ def _fit(
 def _second_prior(
     previous: Floats, mu: float, gamma: float, draft: Floats, cropped: Floats
 ) -> None:
-    """Overwrite `previous` with mu f_previous + gamma g - h, where h is the first pass's residual."""
+    """Overwrite `previous` with mu f_previous + gamma g - h, h being the first pass's residual."""
     for i in range(previous.size):
         multiplier = gamma * (draft[i] - cropped[i])
         value = mu * previous[i] + np.float32(_SECOND_PENALTY) * cropped[i] - multiplier

@@ -5,8 +5,6 @@ The kernel sees a frame as plain bytes, so its size, strides and channels never 
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from cf_tracker.box import Box

@@ -132,7 +132,6 @@ class Grid:
         self._row_basis, self._column_basis = (
             basis(len(taper), np.arange(len(taper))) * taper for taper in self._tapers
         )
-        self._column_basis_t = np.ascontiguousarray(self._column_basis.T)
         self._to_map = (
             inverse_basis(rows, lags(rows)),
             inverse_basis(columns, lags(columns)).T.copy(),
@@ -153,10 +152,6 @@ class Grid:
         both = half.take(np.concatenate([frequencies, -frequencies]), axis=1)
         flat = both.reshape(-1, features.shape[2])
         return np.stack([flat.real, flat.imag], axis=1)
-
-    def plane_spectrum(self, image: Floats) -> Floats:
-        """Of one tapered (rows, columns) channel."""
-        return pair_plane(sandwich(self._row_basis, image, self._column_basis_t), False)
 
     def response_map(self, plane: Floats) -> Floats:
         """A one-channel spectrum as values over `lags`."""

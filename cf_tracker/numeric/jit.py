@@ -27,15 +27,15 @@ def kernel(signature: str) -> Callable[[_FunctionT], _FunctionT]:
 
     def compiled(function: _FunctionT) -> _FunctionT:
         folder = cache_folder()
-        users_folder = numba.config.CACHE_DIR  # type: ignore[attr-defined]
+        users_folder = numba.config.CACHE_DIR
         # Numba reads this once, while decorating. It notices edits only to a kernel's own file,
         # and only by time stamp, so the folder's name covers the source of all that is called.
-        numba.config.CACHE_DIR = f"{folder}/{_fingerprint(function)}"  # type: ignore[attr-defined]
+        numba.config.CACHE_DIR = f"{folder}/{_fingerprint(function)}"
         try:
             decorate = numba.njit(signature, cache=folder is not None, **_OPTIONS)
             return cast(_FunctionT, decorate(function))
         finally:
-            numba.config.CACHE_DIR = users_folder  # type: ignore[attr-defined]
+            numba.config.CACHE_DIR = users_folder
 
     return compiled
 
@@ -49,7 +49,8 @@ def helper(function: _FunctionT) -> _FunctionT:
 def cache_folder() -> Path | None:
     """The first usable cache folder, or None to compile on every start."""
     user = os.getuid()
-    home_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    # Unlike Path.home(), this does not raise for a container's user who has no home.
+    home_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     candidates = [
         (os.environ.get("NUMBA_CACHE_DIR") or home_cache, "cf_tracker"),
         (os.environ.get("TMPDIR") or "/tmp", f"cf_tracker-{user}"),

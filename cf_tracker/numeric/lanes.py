@@ -8,14 +8,18 @@ Indices count floats from the start of a C-contiguous array and are not checked.
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import types
-from numba.core.extending import intrinsic, models, overload, register_model
+from numba.core import extending, types
+from numba.core.extending import models, overload, register_model
 
 LANES = 8
 BYTE_LANES = 16
+
+intrinsic: Callable[[Any], Any] = extending.intrinsic
+"""Kernels call an intrinsic without its first parameter, which a type checker cannot follow."""
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
@@ -102,7 +106,8 @@ def word(_typing: Any, array: Any, index: Any) -> Any:
     """The eight bytes from `array.flat[index]` on as one uint64, at any alignment."""
 
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, ir.IntType(64)), align=1)
+        address = _address(context, builder, array, values[0], values[1], ir.IntType(64))
+        return builder.load(address, align=1)
 
     return types.uint64(array, types.intp), emit
 
@@ -127,7 +132,7 @@ def mix_bytes(_typing: Any, out: Any, index: Any, source: Any, starts: Any, weig
             product = builder.mul(builder.zext(pixels, wide), _repeated(builder, weight, wide))
             mean = builder.add(mean, product)
         mean = builder.lshr(mean, ir.Constant(wide, [8] * BYTE_LANES))
-        builder.store(mean, _address(context, builder, out, *values[:2], wide), align=2)
+        builder.store(mean, _address(context, builder, out, values[0], values[1], wide), align=2)
         return context.get_dummy_value()
 
     return types.void(out, types.intp, source, starts, weights), emit
@@ -142,7 +147,7 @@ def _define(operation: Any, instruction: str) -> None:
         return _lanes(_lanes, _lanes), emit
 
     # Numba compares the two signatures, annotations included, so neither has any.
-    overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
+    overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)  # noqa: PLW0108
 
 
 _define(operator.add, "fadd")

@@ -90,4 +90,4 @@ def peak_and_clutter(
         for column in range(max(math.ceil(x - reach_x), 0), min(int(x + reach_x) + 1, columns)):
             value = response[row, column]
             peak, energy, count = max(peak, value), energy - value * value, count - 1
-    return float(peak), math.sqrt(max(energy, 0) / count)
+    return float(peak), math.sqrt(max(float(energy), 0.0) / count)

@@ -46,6 +46,13 @@ def described(frame: Frame, region: Box, rows: int, columns: int) -> tuple[Float
     return planes, colours
 
 
+def palette(around: Patch) -> Floats:
+    """The shares of some coarse colours in the box of a context patch, at the even indices."""
+    counts = np.zeros((1 << 3 * _PALETTE_BITS, 2), np.float32)
+    vote(around, *BOX, 0.0, 1.0, _PALETTE_BITS, counts)
+    return counts.ravel()
+
+
 class View(NamedTuple):
     """One box, at a fixed resolution."""
 
@@ -56,9 +63,7 @@ class View(NamedTuple):
     @classmethod
     def of(cls, frame: Frame, box: Box) -> View:
         around = context(frame, box)
-        counts = np.zeros((1 << 3 * _PALETTE_BITS, 2), np.float32)
-        vote(around, *BOX, 0.0, 1.0, _PALETTE_BITS, counts)
-        return cls(described(frame, box, CELLS, CELLS)[0], around, counts.ravel())
+        return cls(described(frame, box, CELLS, CELLS)[0], around, palette(around))
 
 
 class Likeness(NamedTuple):
@@ -102,10 +107,13 @@ class Appearance:
         outside = (sums.item(-1) - inside) / (SIDE * SIDE - BOX.area)
         return Likeness(
             *_compare(self._views, view.planes, _WEIGHTS),
-            _bhattacharyya(self._palette, view.palette),
+            self.palette_match(view.palette),
             fill,
             fill - outside,
         )
+
+    def palette_match(self, shares: Floats) -> float:
+        return _bhattacharyya(self._palette, shares)
 
     def learn(self, view: View, elapsed: float, sure: bool) -> None:
         blend(self._views[0].ravel(), view.planes.ravel(), share(elapsed, _RECENT_MEMORY))
@@ -137,7 +145,8 @@ def _moments(first: Floats, second: Floats, weights: Floats) -> tuple[float, flo
     for i in range(first.size):
         p, q = first[i] * weights[i], second[i] * weights[i]
         a, b, aa, bb, ab = a + p, b + q, aa + p * first[i], bb + q * second[i], ab + p * second[i]
-    return aa - a * a / first.size, bb - b * b / first.size, ab - a * b / first.size
+    n = first.size
+    return float(aa - a * a / n), float(bb - b * b / n), float(ab - a * b / n)
 
 
 @kernel("UniTuple(f8, 4)(f4[:, :, ::1], f4[:, ::1], f4[::1])")

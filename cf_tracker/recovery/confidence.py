@@ -17,6 +17,9 @@ from cf_tracker.recovery.weights import WEIGHTS
 _USUAL_MEMORY = 2.5
 """Seconds."""
 _RECENT_RATE = 0.4
+_IMPLAUSIBLE = 0.35
+_FEATURELESS = 0.02
+"""With neither shape nor colour to go by, as on a blank frame, anything would match."""
 
 
 class Evidence(NamedTuple):
@@ -71,6 +74,8 @@ class Rater:
 
     def unbroken(self, now: Evidence, jump: float) -> float:
         """Is this what the box held a frame ago? `jump` is the miss over its usual size."""
+        if max(now.shape, now.contrast) < _FEATURELESS:
+            return -math.inf
         recent = self._recent
         return weighed(
             "unbroken",
@@ -105,6 +110,8 @@ class Rater:
 
     def recognised(self, now: Evidence, distance: float, unseen: float, in_view: float) -> float:
         """Is a box found `distance` sides from where the target was expected the same target?"""
+        if max(now.shape, now.contrast) < _FEATURELESS:
+            return -math.inf
         unseen = min(unseen, 5.0)
         return weighed(
             "recognised",
@@ -121,6 +128,9 @@ class Rater:
             math.log1p(distance),
             math.log1p(distance / (0.3 + 2 * unseen)),
         )
+
+    def plausible(self, palette: float) -> bool:
+        return palette > self._usual.palette - _IMPLAUSIBLE
 
     def partly_hidden(self, now: Evidence) -> bool:
         return now.lopsidedness > 0.12 + 1.5 * self._usual.lopsidedness

@@ -8,10 +8,11 @@ from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.appearance import View
 from cf_tracker.recovery.judge import Judge, Verdict
-from cf_tracker.recovery.motion import Shift
 from cf_tracker.recovery.search import Search
 
-_TILES_A_SECOND = 30
+_TILES_A_SECOND = 24
+_TILES_A_SECOND_IN_DOUBT = 8
+"""While the followed box is still reported."""
 _MAX_TILES = 3
 _PROPOSALS = 3
 _DETECTIONS_COMPARED, _DETECTIONS_TRIED = 16, 2
@@ -26,6 +27,7 @@ class Finder:
         self._judge = judge
         self._search = Search(judge.appearance)
         self._lead: Box | None = None
+        self._credit = 1.0
 
     def best(
         self,
@@ -33,21 +35,23 @@ class Finder:
         places: tuple[Box, Box],
         followed: Box | None,
         detections: Sequence[Box],
-        shift: Shift,
         unseen: float,
         elapsed: float,
     ) -> Verdict | None:
-        """The likeliest box other than `followed`. `places` are the predicted and last seen boxes."""
+        """The likeliest box other than `followed`. `places`: the predicted and last seen boxes."""
         judge = self._judge
         predicted, last = (Box.from_centre(*place.centre, *judge.size) for place in places)
-        tiles = round(min(max(elapsed * _TILES_A_SECOND, 1), _MAX_TILES))
+        rate = _TILES_A_SECOND_IN_DOUBT if followed and not unseen else _TILES_A_SECOND
+        self._credit = min(self._credit + elapsed * rate, _MAX_TILES)
+        tiles = int(self._credit)
+        self._credit -= tiles
         proposals = self._search.proposals(frame, (predicted, last), unseen, tiles)
-        candidates = [self._lead.moved(*shift)] if self._lead else []
+        candidates = [self._lead] if self._lead else []
         candidates += [*self._likeliest(frame, detections, predicted), predicted]
         verdicts: list[Verdict] = []
         tried = [followed] if followed else []
         for box in [*candidates, *proposals[: min(_PROPOSALS, tiles + 1)]]:
-            if any(box.overlap(other) > 0.5 for other in tried):
+            if any(box.overlap(other) > 0.5 for other in tried) or not judge.plausible(frame, box):
                 continue
             sighting = judge.trusted.look(frame, box)
             if followed is None or sighting.box.overlap(followed) < 0.4:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.appearance import Appearance, View
+from cf_tracker.recovery.appearance import Appearance, View, palette
 from cf_tracker.recovery.confidence import Evidence, Rater, clarity
-from cf_tracker.recovery.surroundings import Surroundings
+from cf_tracker.recovery.surroundings import Surroundings, context
 from cf_tracker.short_term.locator import FilterLocator, Sighting
 
-_SURE = 2.0
+_SURE = 3.2
 _NO_TRUST, _FULL_TRUST = -2.0, 1.0
 """Log-odds. Memories that are hard to undo need `_SURE`; the others fade in between these two."""
 _SNAPSHOT_INTERVAL = 0.4
@@ -65,6 +65,10 @@ class Judge:
         in_view = sighting.box.share_within(frame.shape[1], frame.shape[0])
         log_odds = self._rater.recognised(evidence, distance, unseen, in_view)
         return Verdict(log_odds, sighting, view, evidence)
+
+    def plausible(self, frame: Frame, box: Box) -> bool:
+        """Whether a box's colours make it worth a search, which costs far more than this."""
+        return self._rater.plausible(self.appearance.palette_match(palette(context(frame, box))))
 
     def partly_hidden(self, verdict: Verdict) -> bool:
         return self._rater.partly_hidden(verdict.evidence)

@@ -1,4 +1,4 @@
-"""Where a box is heading: with the background, plus a velocity of its own."""
+"""Where a box is heading in the image, whether the target or the camera is what moves."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import math
 from typing import NamedTuple
 
 from cf_tracker.box import Box
-
-Shift = tuple[float, float]
 
 _SMOOTHING = 0.15
 """Seconds over which the velocity is averaged."""
@@ -23,35 +21,34 @@ def share(elapsed: float, time_constant: float) -> float:
 
 
 class Motion(NamedTuple):
-    """A box in motion. `shift` is always the background's movement since the box's frame."""
+    """A box in motion."""
 
     box: Box
-    velocity: Shift = (0.0, 0.0)
-    """Over the background, in pixels a second."""
+    velocity: tuple[float, float] = (0.0, 0.0)
+    """Pixels a second."""
     surprise: float = 0.5
     """The usual distance from prediction to measurement, in box sides."""
 
-    def expected(self, shift: Shift, elapsed: float) -> Box:
+    def expected(self, elapsed: float) -> Box:
         """Where to centre the next window."""
-        return self._ahead(shift, _LEAN * elapsed)
+        return self._ahead(_LEAN * elapsed)
 
-    def measured(self, box: Box, shift: Shift, elapsed: float) -> Motion:
+    def measured(self, box: Box, elapsed: float) -> Motion:
         (x, y), (x0, y0), (u, v) = box.centre, self.box.centre, self.velocity
         rate = share(elapsed, _SMOOTHING)
-        u += rate * ((x - x0 - shift[0]) / elapsed - u)
-        v += rate * ((y - y0 - shift[1]) / elapsed - v)
-        miss = self.expected(shift, elapsed).sides_to(box)
-        return Motion(box, (u, v), self.surprise + 0.15 * (miss - self.surprise))
+        velocity = u + rate * ((x - x0) / elapsed - u), v + rate * ((y - y0) / elapsed - v)
+        miss = self.expected(elapsed).sides_to(box)
+        return Motion(box, velocity, self.surprise + 0.15 * (miss - self.surprise))
 
-    def coasted(self, shift: Shift, elapsed: float) -> Motion:
+    def coasted(self, elapsed: float, width: int, height: int) -> Motion:
+        """Moved on unseen, as far as the edge of an image of that size."""
         spent = share(elapsed, _COASTING)
         velocity = self.velocity[0] * (1 - spent), self.velocity[1] * (1 - spent)
-        return Motion(self._ahead(shift, spent * _COASTING), velocity, self.surprise)
+        return Motion(self._ahead(spent * _COASTING).kept_in(width, height), velocity)
 
     def rescaled(self, x: float, y: float) -> Motion:
         velocity = self.velocity[0] * x, self.velocity[1] * y
         return Motion(self.box.in_resized_image(x, y), velocity, self.surprise)
 
-    def _ahead(self, shift: Shift, seconds: float) -> Box:
-        u, v = self.velocity
-        return self.box.moved(shift[0] + u * seconds, shift[1] + v * seconds)
+    def _ahead(self, seconds: float) -> Box:
+        return self.box.moved(self.velocity[0] * seconds, self.velocity[1] * seconds)

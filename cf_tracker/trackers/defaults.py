@@ -12,7 +12,7 @@ SHARED_DEFAULTS: dict[str, Any] = {
     "stretch": 0.4,
     "smooth_above": 3.0,
     "label_sigma": 0.07,
-    "histogram_weight": 0.5,
+    "histogram_weight": 0.58,
     "motion_prior": 0.15,
     "scale_samples": 7,
     "scale_step": 1.07,

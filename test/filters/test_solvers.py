@@ -20,8 +20,11 @@ def problem(rows, columns):
     samples = rng.random((3, rows, columns, 8), np.float32)
     label = rng.random((rows, columns), np.float32)
     taper = np.outer(np.hanning(rows), np.hanning(columns))[:, :, None]
-    ours = [grid.spectrum(sample) for sample in samples], grid.plane_spectrum(label).reshape(-1, 2)
-    return grid, *ours, [dft(sample * taper) for sample in samples], dft(label[:, :, None] * taper)
+    y, half = dft(label[:, :, None]), np.arange(columns // 2 + 1)
+    plane = (
+        y[: rows // 2 + 1, np.r_[half, -half]].astype(np.complex64).reshape(-1, 1).view(np.float32)
+    )
+    return grid, [*map(grid.spectrum, samples)], plane, [dft(x * taper) for x in samples], y
 
 
 def assert_responds(grid, solver, probe, expected_spectrum):
