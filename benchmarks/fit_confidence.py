@@ -72,7 +72,7 @@ class Recorder:
             staged = event is not None and index >= event.start
             if staged and not self.overruled and not (running and self.was_right):
                 break
-            self.overruled = {"unbroken": -10, "recognised": -1.5} if staged else {}
+            self.overruled = {"unbroken": -10, "recognised": -2.5} if staged else {}
             if not running:
                 if (
                     visible
@@ -83,10 +83,11 @@ class Recorder:
                     running, wrong, missed, self.was_right = True, 0, 0, True
                 continue
             result = tracker.update(frame, index / fps)
-            self.was_right = visible and result.box.overlap(self.truth) > RIGHT
+            on_target = visible and result.box.overlap(self.truth) > RIGHT
             reported = result.state == "tracking"
-            wrong = 0 if self.was_right else wrong + reported
-            missed = 0 if self.was_right and reported else missed + visible
+            self.was_right = on_target and reported
+            wrong = 0 if on_target else wrong + reported
+            missed = 0 if self.was_right else missed + visible
             running = staged or (wrong < WRONG_FRAMES and missed < MISSED_SECONDS * fps)
         self.overruled = {}
 

@@ -102,7 +102,7 @@ def _accumulate(
                     histogram[at + one] += b * top
                     histogram[at + below] += a * bottom
                     histogram[at + below + one] += b * bottom
-                    pixel += step
+                    pixel = np.uintp(pixel + step)
 
 
 @kernel("f4[:, ::1](f4[:, ::1], i8, i8, i8, f4)")

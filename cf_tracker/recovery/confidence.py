@@ -17,7 +17,7 @@ from cf_tracker.recovery.weights import WEIGHTS
 _USUAL_MEMORY = 2.5
 """Seconds."""
 _RECENT_RATE = 0.4
-_IMPLAUSIBLE = 0.35
+_IMPLAUSIBLE = 0.42
 _FEATURELESS = 0.02
 """With neither shape nor colour to go by, as on a blank frame, anything would match."""
 

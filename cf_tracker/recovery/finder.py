@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from cf_tracker.box import Box
@@ -14,10 +15,15 @@ _TILES_A_SECOND = 24
 _TILES_A_SECOND_IN_DOUBT = 8
 """While the followed box is still reported."""
 _MAX_TILES = 3
+_RIVALS_KEPT = 32
 _PROPOSALS = 3
 _DETECTIONS_COMPARED, _DETECTIONS_TRIED = 16, 2
 _WORTH_ANOTHER_LOOK = -3.0
 """Log-odds."""
+_RIVALS_FADE = 1.5
+"""Log-odds a second."""
+_RIVAL_WEIGHT = 3.0
+"""The candidates seen are a few of those in the frame."""
 
 
 class Finder:
@@ -28,6 +34,7 @@ class Finder:
         self._search = Search(judge.appearance)
         self._lead: Box | None = None
         self._credit = 1.0
+        self._rivals: list[tuple[float, Box]] = []
 
     def best(
         self,
@@ -58,11 +65,19 @@ class Finder:
                 distance = min(place.sides_to(sighting.box) for place in (predicted, last))
                 verdicts.append(judge.found(frame, sighting, distance, unseen))
                 tried.append(sighting.box)
+        faded = [(log_odds - elapsed * _RIVALS_FADE, box) for log_odds, box in self._rivals]
+        fresh = [(verdict.log_odds, verdict.sighting.box) for verdict in verdicts]
+        self._rivals = sorted(faded + fresh, reverse=True)[:_RIVALS_KEPT]
         best = max(verdicts, key=lambda verdict: verdict.log_odds, default=None)
         self._lead = None
         if best and best.log_odds > _WORTH_ANOTHER_LOOK:
             self._lead = judge.trusted.rescaled(frame, best.sighting.box)
         return best
+
+    def rivalry(self, box: Box) -> float:
+        """The log-odds that `box` loses because other places have lately looked as good."""
+        elsewhere = (log_odds for log_odds, other in self._rivals if box.sides_to(other) > 1.5)
+        return math.log1p(_RIVAL_WEIGHT * math.exp(next(elsewhere, -math.inf)))
 
     def _likeliest(self, frame: Frame, detections: Sequence[Box], predicted: Box) -> list[Box]:
         def unlikeness(box: Box) -> float:

@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
     evidence: Evidence
     unbroken: float = 0.0
     """For a followed box, the log-odds that it holds what it held a frame ago."""
+    stillness: float = 0.0
 
 
 def trust_in(log_odds: float) -> float:
@@ -56,12 +57,14 @@ class Judge:
         trusted_clarity = clarity(*self.trusted.second_opinion(sighting))
         stillness = self._surroundings.stillness(view.context)
         undrifted = self._rater.undrifted(evidence, trusted_clarity, stillness, jump)
-        return Verdict(undrifted, sighting, view, evidence, self._rater.unbroken(evidence, jump))
+        unbroken = self._rater.unbroken(evidence, jump)
+        return Verdict(undrifted, sighting, view, evidence, unbroken, stillness)
 
     def found(self, frame: Frame, sighting: Sighting, distance: float, unseen: float) -> Verdict:
-        """Rate a box that has no history."""
+        """Rate a box that has no history, by what the trusted filter makes of it."""
+        peak, clutter = self.trusted.second_opinion(sighting)
         view = View.of(frame, sighting.box)
-        evidence = self._evidence(sighting, view)
+        evidence = self._evidence(sighting._replace(peak=peak, clutter=clutter), view)
         in_view = sighting.box.share_within(frame.shape[1], frame.shape[0])
         log_odds = self._rater.recognised(evidence, distance, unseen, in_view)
         return Verdict(log_odds, sighting, view, evidence)

@@ -19,6 +19,7 @@ from cf_tracker.recovery.confidence import chance, log_odds_of
 from cf_tracker.recovery.finder import Finder
 from cf_tracker.recovery.judge import Judge, Verdict, trust_in
 from cf_tracker.recovery.motion import Motion
+from cf_tracker.recovery.probation import Probation
 from cf_tracker.result import Result, State
 from cf_tracker.settings import Settings, setting
 from cf_tracker.short_term.locator import FilterLocator
@@ -26,20 +27,19 @@ from cf_tracker.short_term.locator import FilterLocator
 # Log-odds.
 _DOUBT = 2.0
 """Below this, the finder runs."""
-_BREAK = 2.5
+_BREAK = 3.0
 """A box less surely unbroken than this is dropped."""
 _HOPELESS = -5.0
 """So is one believed less than this."""
-_PROMISING = -1.0
+_PROMISING = -2.4
 """A found box this likely is followed, to see how it behaves."""
 _MARGIN = 1.0
 """By which a found box must beat the followed one."""
-_NEUTRAL = 2.0
-_PROVING_RATE = 3.0
-"""A found box's belief moves by this many times its rating's excess over `_NEUTRAL` a second."""
 _RESUME = 0.5
 """Above the threshold for losing, that an unbroken box needs to be reported again."""
 
+_JUMP_SCALE, _STEADY = 0.25, 0.2
+"""A miss counts for less where misses are usual; `_STEADY` is the least that is, in box sides."""
 _MATCHING_OVERLAP = 0.3
 _MAX_PACE = 6.0
 """Frames at 30 Hz that one frame may count as, in learning."""
@@ -95,8 +95,10 @@ class Supervisor:
         self._followed = self._predicted = Motion(box)
         self._last_seen = box
         self._size = frame.shape[1], frame.shape[0]
-        self._belief = self._ceiling = math.inf
-        """Log-odds; the ceiling is finite from a break until a box has proved itself."""
+        self._belief = math.inf
+        """Log-odds."""
+        self._probation: Probation | None = None
+        """From a break until a box is reported again."""
         self._unseen = 0.0
         self._result = Result(box, 1.0, State.TRACKING)
 
@@ -118,19 +120,24 @@ class Supervisor:
 
         seen, hidden = self._belief > self._threshold, self._judge.partly_hidden(verdict)
         if seen:
-            self._ceiling = math.inf
+            self._probation = None
         self._adopt(frame, verdict, elapsed)
         self._unseen = 0.0 if seen else self._unseen + elapsed
         if seen:
             if detections and recover:
                 self._align(frame, verdict, detections)
             self._predicted, self._last_seen = self._followed, self._followed.box
-        likely = self._ceiling > 0 or not recover
+        likely = not self._probation or self._belief > -1 or not recover
         return self._report(self._followed if likely else self._predicted, hidden)
 
     @property
+    def _places(self) -> tuple[Box, Box]:
+        """Where an unseen target may be: a following camera keeps it where it was last seen."""
+        return self._predicted.box, self._last_seen
+
+    @property
     def _threshold(self) -> float:
-        if self._ceiling < math.inf:
+        if self._probation:
             return self._regain
         return min(self._lose + _RESUME, self._regain) if self._unseen else self._lose
 
@@ -142,7 +149,7 @@ class Supervisor:
 
         def rated(around: Box) -> Verdict:
             sighting = locator.follow(frame, around)
-            jump = around.sides_to(sighting.box) * 0.3 / (0.2 + motion.surprise)
+            jump = around.sides_to(sighting.box) * _JUMP_SCALE / (_STEADY + motion.surprise)
             return self._judge.followed(frame, sighting, jump)
 
         expected = motion.expected(elapsed).kept_in(*self._size) if recover else motion.box
@@ -150,11 +157,14 @@ class Supervisor:
         doubtful = verdict.log_odds < _DOUBT or verdict.unbroken < _BREAK
         if doubtful and expected.sides_to(motion.box) > 0.4:  # the prediction may have misled
             verdict = max(verdict, rated(motion.box), key=lambda v: min(v.log_odds, v.unbroken))
-        if self._ceiling < math.inf:
-            self._ceiling += elapsed * _PROVING_RATE * (verdict.log_odds - _NEUTRAL)
-        self._belief = min(verdict.log_odds, verdict.unbroken, self._ceiling)
+        self._belief = min(verdict.log_odds, verdict.unbroken)
+        if self._probation:
+            distance = min(place.sides_to(verdict.sighting.box) for place in self._places)
+            anew = self._judge.found(frame, verdict.sighting, distance, self._unseen)
+            self._probation.learn(anew.log_odds, verdict.stillness, elapsed)
+            self._belief = min(self._belief, self._standing(self._probation, verdict))
         if verdict.unbroken < _BREAK or self._belief < _HOPELESS:
-            self._belief = self._ceiling = _HOPELESS
+            self._belief, self._probation = _HOPELESS, Probation(_HOPELESS / 2)
             if recover:
                 self._locator = None
                 return None
@@ -165,18 +175,22 @@ class Supervisor:
     ) -> Verdict | None:
         """Switch to a found box, if it beats the followed one."""
         self._finder = self._finder or Finder(self._judge)
-        places = self._predicted.box, self._last_seen
         followed = verdict.sighting.box if verdict else None
-        found = self._finder.best(frame, places, followed, detections, self._unseen, elapsed)
+        found = self._finder.best(frame, self._places, followed, detections, self._unseen, elapsed)
         # A box without a break is worth more than its belief, since it may yet be vindicated.
-        bar = _PROMISING if self._ceiling < math.inf else self._regain
+        bar = _PROMISING if self._probation else self._regain
         if found is None or found.log_odds < max(bar, self._belief + _MARGIN):
             return verdict
         self._locator = self._judge.trusted.fork()
         self._judge.switch_to(found)
         self._followed = Motion(found.sighting.box)
-        self._belief = self._ceiling = found.log_odds
+        self._probation = Probation(found.log_odds)
+        self._belief = self._standing(self._probation, found)
         return found
+
+    def _standing(self, probation: Probation, verdict: Verdict) -> float:
+        rivalry = self._finder.rivalry(verdict.sighting.box) if self._finder else 0.0
+        return probation.log_odds - rivalry
 
     def _adopt(self, frame: Frame, verdict: Verdict, elapsed: float) -> None:
         """Let the live filter learn the box, and the judge too if the box has earned that."""
@@ -189,7 +203,7 @@ class Supervisor:
             resizing = trust * (verdict.sighting.box.share_within(*self._size) > 0.85)
         box = self._locator.adopt(frame, verdict.sighting, pace, resizing)
         self._followed = self._followed.measured(box, elapsed)
-        earned = self._belief if self._ceiling == math.inf else -math.inf
+        earned = -math.inf if self._probation else self._belief
         self._judge.learn(verdict, self._locator, box, earned, elapsed)
 
     def _align(self, frame: Frame, verdict: Verdict, detections: Sequence[Box]) -> None:
