@@ -14,7 +14,7 @@ from cf_tracker.short_term.locator import FilterLocator, Sighting
 _SURE = 3.2
 _NO_TRUST, _FULL_TRUST = -2.0, 1.0
 """Log-odds. Memories that are hard to undo need `_SURE`; the others fade in between these two."""
-_SNAPSHOT_INTERVAL = 0.4
+_SNAPSHOT_INTERVAL = 0.8
 """Seconds. The trusted filter is one to two of these old, so predates a slow occlusion."""
 
 

@@ -12,7 +12,7 @@ _MOVING_BELOW = 0.55
 """Stillness."""
 _RATE = 12.0
 """Log-odds a second for each unit of stillness under that."""
-_LEAST, _MOST = -0.5, 3.0
+_LEAST, _MOST = -0.5, 4.0
 
 
 class Probation:

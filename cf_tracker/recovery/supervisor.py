@@ -27,8 +27,10 @@ from cf_tracker.short_term.locator import FilterLocator
 # Log-odds.
 _DOUBT = 2.0
 """Below this, the finder runs."""
-_BREAK = 3.0
-"""A box less surely unbroken than this is dropped."""
+_JOLT = 3.0
+"""A box less surely unbroken than this goes on probation."""
+_BREAK = 0.0
+"""Under this, it is dropped."""
 _HOPELESS = -5.0
 """So is one believed less than this."""
 _PROMISING = -2.4
@@ -154,13 +156,14 @@ class Supervisor:
 
         expected = motion.expected(elapsed).kept_in(*self._size) if recover else motion.box
         verdict = rated(expected)
-        doubtful = verdict.log_odds < _DOUBT or verdict.unbroken < _BREAK
+        doubtful = verdict.log_odds < _DOUBT or verdict.unbroken < _JOLT
         if doubtful and expected.sides_to(motion.box) > 0.4:  # the prediction may have misled
             verdict = max(verdict, rated(motion.box), key=lambda v: min(v.log_odds, v.unbroken))
         self._belief = min(verdict.log_odds, verdict.unbroken)
-        if self._probation:
+        if self._probation or verdict.unbroken < _JOLT:
             distance = min(place.sides_to(verdict.sighting.box) for place in self._places)
             anew = self._judge.found(frame, verdict.sighting, distance, self._unseen)
+            self._probation = self._probation or Probation(anew.log_odds)
             self._probation.learn(anew.log_odds, verdict.stillness, elapsed)
             self._belief = min(self._belief, self._standing(self._probation, verdict))
         if verdict.unbroken < _BREAK or self._belief < _HOPELESS:

@@ -11,7 +11,7 @@ SHARED_DEFAULTS: dict[str, Any] = {
     "gradient_noise": 2.5,
     "stretch": 0.4,
     "smooth_above": 3.0,
-    "label_sigma": 0.07,
+    "label_sigma": 0.06,
     "histogram_weight": 0.58,
     "motion_prior": 0.15,
     "scale_samples": 7,
