@@ -124,10 +124,10 @@ def _normalisers(histogram: Floats, count: int, rows: int, columns: int, floor: 
             down = (item * rows + min(row, rows - 2)) * columns
             up = (item * rows + max(row - 1, 0)) * columns
             for column in range(columns):
-                i = np.uintp((item * rows + row) * columns + column)
+                at = np.uintp((item * rows + row) * columns + column)
                 right, left = min(column, columns - 2), max(column - 1, 0)
-                out[0, i], out[1, i] = blocks[np.uintp(down + right)], blocks[np.uintp(up + right)]
-                out[2, i], out[3, i] = blocks[np.uintp(down + left)], blocks[np.uintp(up + left)]
+                out[0, at], out[1, at] = blocks[np.uintp(down + right)], blocks[np.uintp(up + right)]
+                out[2, at], out[3, at] = blocks[np.uintp(down + left)], blocks[np.uintp(up + left)]
     return out
 
 

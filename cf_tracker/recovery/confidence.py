@@ -17,6 +17,8 @@ from cf_tracker.recovery.weights import WEIGHTS
 _USUAL_MEMORY = 2.5
 """Seconds."""
 _RECENT_RATE = 0.4
+_ANYWHERE = 7.0
+"""Box sides. Beyond this one place is as likely as another, so the whole image stays in reach."""
 _IMPLAUSIBLE = 0.42
 _FEATURELESS = 0.02
 """With neither shape nor colour to go by, as on a blank frame, anything would match."""
@@ -112,7 +114,7 @@ class Rater:
         """Is a box found `distance` sides from where the target was expected the same target?"""
         if max(now.shape, now.contrast) < _FEATURELESS:
             return -math.inf
-        unseen = min(unseen, 5.0)
+        unseen, distance = min(unseen, 5.0), min(distance, _ANYWHERE)
         return weighed(
             "recognised",
             now.clarity,

@@ -98,14 +98,17 @@ def test_a_stranger_is_not_adopted_even_if_detected(name):
         assert run.see(frame_with((STRANGER, box)), [box]).state != "tracking"
 
 
-def test_a_detection_brings_a_distant_target_back_sooner(name):
-    far = Box(560, 40, 44, 44)
-    frames = []
+def test_a_far_corner_of_a_large_image_is_searched_and_a_detection_is_quicker(name):
+    empty, far = np.tile(GROUND, (4, 5, 1)), BOX.moved(4 * 640, 3 * 480)
+    first, last = empty.copy(), empty.copy()
+    first[:480, :640] = last[-480:, -640:] = target_at(BOX)
+    waits = []
     for detections in ([], [(20, 20, 50, 50), far]):
-        run, _ = settled(name)
-        results = [run.see(target_at(far), detections) for _ in range(60)]
-        frames.append(next(i for i, result in enumerate(results) if is_on(result, far)))
-    assert frames[1] < frames[0]
+        run = Run(name, BOX, frame=first, fps=10)
+        for frame in [first] * 5 + [empty] * 30:
+            run.see(frame)
+        waits.append(next(i for i in range(150) if is_on(run.see(last, detections), far)))
+    assert waits[1] < min(waits[0], 3)
 
 
 @pytest.mark.parametrize("start", [(204, 224, 38, 42), (196, 228, 56, 30)])
