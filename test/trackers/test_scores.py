@@ -21,7 +21,6 @@ def test_scores_hold(row):
     outcome = evaluate(select_clips(find_clips(SEQUENCES), row["clips"].split()), [entrant])
     assert len(outcome.runs) == len(row["clips"].split())
     scores = score(outcome.runs, entrant.label)
-    print(scores.success_auc, scores.false_lock, scores.coverage)
     assert scores.success_auc >= float(row["min_auc"])
     assert scores.false_lock <= float(row["max_false_lock"])
     assert scores.coverage >= float(row["min_coverage"])
