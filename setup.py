@@ -26,5 +26,9 @@ setup(
         "tqdm",
         "zstandard",
     ],
+    extras_require={
+        "hybrid": ["onnx", "onnxruntime"],
+        "deep": ["huggingface_hub", "onnx", "onnxruntime", "safetensors"],
+    },
     entry_points={"console_scripts": ["cf-tracker = cf_tracker.cli:main"]},
 )

@@ -37,3 +37,5 @@ class Result:
     """Part of the box no longer looks like the target, so its size says little about range."""
     given_up: bool = False
     """The target was unseen for `give_up_after` seconds; it stays lost until the next `init`."""
+    angle: float = 0.0
+    """Rotation about the box's centre, in radians clockwise on screen. Only `ldes` measures it."""

@@ -12,7 +12,7 @@ from cf_tracker.imaging.frames import checked_frame
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import Supervisor, SupervisorSettings
 from cf_tracker.result import Result, State
-from cf_tracker.short_term.locator import FilterLocator
+from cf_tracker.short_term.interface import Locator
 
 MAX_DETECTIONS = 1000
 
@@ -24,7 +24,7 @@ _INTERVALS = 1e-4, 3600.0
 class Tracker:
     """Follows one target. Get one from `create_tracker`; it keeps no reference to any frame."""
 
-    def __init__(self, settings: SupervisorSettings, start: Callable[[Frame, Box], FilterLocator]):
+    def __init__(self, settings: SupervisorSettings, start: Callable[[Frame, Box], Locator]):
         self.settings = settings
         self._start = start
         self._track: Supervisor | None = None

@@ -19,6 +19,7 @@ TOP_DOWN = [
     "scale",
     "filters",
     "features",
+    "networks",
     "imaging",
     "numeric",
     "result",

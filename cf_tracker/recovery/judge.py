@@ -9,7 +9,7 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.appearance import Appearance, View, palette
 from cf_tracker.recovery.confidence import Evidence, Rater, clarity
 from cf_tracker.recovery.surroundings import Surroundings, context
-from cf_tracker.short_term.locator import FilterLocator, Sighting
+from cf_tracker.short_term.interface import Locator, Sighting
 
 _SURE = 3.2
 _NO_TRUST, _FULL_TRUST = -2.0, 1.0
@@ -38,14 +38,14 @@ def trust_in(log_odds: float) -> float:
 class Judge:
     """A filter that has learned the wrong thing finds it convincing, so the judge keeps its own."""
 
-    def __init__(self, frame: Frame, box: Box, locator: FilterLocator) -> None:
+    def __init__(self, frame: Frame, box: Box, locator: Locator) -> None:
         view = View.of(frame, box)
         self.appearance = Appearance(view)
         self._surroundings = Surroundings(view.context)
         self._rater = Rater(self._evidence(locator.look(frame, box), view))
         self.trust(locator, box)
 
-    def trust(self, locator: FilterLocator, box: Box) -> None:
+    def trust(self, locator: Locator, box: Box) -> None:
         """Take this filter, and this size, as the ones to search with."""
         self.trusted, self.size = self._next = locator.fork(), (box.w, box.h)
         self._since_snapshot = 0.0
@@ -83,7 +83,7 @@ class Judge:
         self._next = self.trusted, self.size
 
     def learn(
-        self, verdict: Verdict, locator: FilterLocator, box: Box, log_odds: float, elapsed: float
+        self, verdict: Verdict, locator: Locator, box: Box, log_odds: float, elapsed: float
     ) -> None:
         """Remember a followed box, as far as `log_odds` allows."""
         trust, sure = trust_in(log_odds), log_odds > _SURE

@@ -22,7 +22,7 @@ from cf_tracker.recovery.motion import Motion
 from cf_tracker.recovery.probation import Probation
 from cf_tracker.result import Result, State
 from cf_tracker.settings import Settings, setting
-from cf_tracker.short_term.locator import FilterLocator
+from cf_tracker.short_term.interface import Locator
 
 # Log-odds.
 _DOUBT = 2.0
@@ -84,14 +84,14 @@ class Supervisor:
         self,
         frame: Frame,
         box: Box,
-        start: Callable[[Frame, Box], FilterLocator],
+        start: Callable[[Frame, Box], Locator],
         settings: SupervisorSettings,
     ) -> None:
         self._start, self._settings = start, settings
         self._lose, self._regain = map(log_odds_of, (settings.lose_below, settings.regain_above))
         locator = start(frame, box)
         self._judge = Judge(frame, box, locator)
-        self._locator: FilterLocator | None = locator
+        self._locator: Locator | None = locator
         self._finder: Finder | None = None
         self._alignment = Alignment()
         self._followed = self._predicted = Motion(box)
@@ -243,5 +243,8 @@ class Supervisor:
             state = State.LOST
         box = self._alignment.applied(motion.box)
         confidence = 0.0 if given_up else chance(self._belief)
-        self._result = Result(box, confidence, state, motion.velocity, partly_hidden, given_up)
+        angle = self._locator.angle if self._locator else self._result.angle
+        self._result = Result(
+            box, confidence, state, motion.velocity, partly_hidden, given_up, angle
+        )
         return self._result

@@ -21,6 +21,7 @@ from cf_tracker.numeric.peaks import find_peak, peak_and_clutter
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.scale.sizer import Sizer
 from cf_tracker.settings import setting
+from cf_tracker.short_term.interface import Sighting
 from cf_tracker.short_term.window import Window, WindowSettings
 
 SolverFactory = Callable[[Floats, Floats, Window], Solver]
@@ -58,20 +59,10 @@ class Sample(NamedTuple):
     colours: Patch | None
 
 
-class Sighting(NamedTuple):
-    """The best place in one window, the filter's response there and its RMS elsewhere."""
-
-    box: Box
-    peak: float
-    clutter: float
-    score: float
-    sample: Sample
-    offset: tuple[float, float]
-    """From the sample's centre, in cells."""
-
-
 class FilterLocator:
-    """Follows one target from frame to frame; whether to believe and learn is up to the caller."""
+    """The `Locator` of one filter."""
+
+    angle = 0.0
 
     def __init__(
         self, frame: Frame, box: Box, settings: LocatorSettings, make_solver: SolverFactory
@@ -97,7 +88,6 @@ class FilterLocator:
         """The usual peak, which the colour response is scaled to."""
 
     def look(self, frame: Frame, around: Box) -> Sighting:
-        """Search the window around a box. Changes nothing."""
         best = self._search(self._sample(frame, around))
         for size in self._other_sizes:
             other = self._search(self._sample(frame, around.scaled(size, size)))
@@ -112,18 +102,12 @@ class FilterLocator:
         return sighting
 
     def second_opinion(self, sighting: Sighting) -> tuple[float, float]:
-        """This filter's peak and clutter for a sighting by one of its forks."""
         return self._quality(self._response(sighting.sample), *sighting.offset)
 
     def rescaled(self, frame: Frame, box: Box) -> Box:
-        """`box` at the scale that fits best. Changes nothing."""
         return self._sizer.rescaled(frame, box)
 
     def adopt(self, frame: Frame, sighting: Sighting, pace: float, resizing: float) -> Box:
-        """Take a sighting as the target: fit the box's size to it, and learn it.
-
-        It counts as `pace` frames, and the share `resizing` of a change in size is taken over.
-        """
         box = self._sizer.fitted(frame, sighting.box, pace, resizing)
         sample, offset = sighting.sample, sighting.offset
         if not self._is_central(sighting):
@@ -137,7 +121,6 @@ class FilterLocator:
         return box
 
     def fork(self) -> FilterLocator:
-        """A copy that learns on its own."""
         twin = copy.copy(self)
         twin._solver, twin._sizer = self._solver.fork(), self._sizer.fork()
         twin._histogram = self._histogram.fork() if self._histogram else None

@@ -1,0 +1,1 @@
+"""Pretrained networks: their files, and running them on one thread."""
