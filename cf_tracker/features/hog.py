@@ -126,8 +126,10 @@ def _normalisers(histogram: Floats, count: int, rows: int, columns: int, floor: 
             for column in range(columns):
                 at = np.uintp((item * rows + row) * columns + column)
                 right, left = min(column, columns - 2), max(column - 1, 0)
-                out[0, at], out[1, at] = blocks[np.uintp(down + right)], blocks[np.uintp(up + right)]
-                out[2, at], out[3, at] = blocks[np.uintp(down + left)], blocks[np.uintp(up + left)]
+                out[0, at] = blocks[np.uintp(down + right)]
+                out[1, at] = blocks[np.uintp(up + right)]
+                out[2, at] = blocks[np.uintp(down + left)]
+                out[3, at] = blocks[np.uintp(up + left)]
     return out
 
 
