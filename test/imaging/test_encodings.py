@@ -201,7 +201,8 @@ def test_any_fields_give_a_frame_of_the_stated_size_or_a_refusal(
 def test_depth_keeps_its_values(encoding, kind):
     depth = np.arange(1000, 1012).reshape(3, 4).astype(kind)
     image = packed(encoding, depth, padding=3, big=True)
-    np.testing.assert_array_equal(decode_depth(image), depth, strict=True)
+    np.testing.assert_array_equal(decode_depth(image), depth)
+    assert decode_depth(image).dtype == kind
     with pytest.raises(ValueError, match="'bgr8' is not one of 16UC1"):
         decode_depth(message())
 
