@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from cf_tracker.features import colour_names, hog
@@ -15,16 +16,22 @@ from cf_tracker.settings import Settings, setting
 
 
 @dataclass(frozen=True)
-class FeatureSettings(Settings):
+class GradientSettings(Settings):
+    """How fHOG is normalised."""
+
+    gradient_noise: float = setting(
+        0.0, "Gradients this weak are not normalised up.", unit="grey levels", within=(0, 50)
+    )
+
+
+@dataclass(frozen=True)
+class FeatureSettings(GradientSettings):
     """What describes the target."""
 
     cell: int = setting(
         4, "Side of a feature cell in the resized window.", unit="px", within=(1, 8)
     )
     texture: bool = setting(True, "Use fHOG's four texture channels.")
-    gradient_noise: float = setting(
-        0.0, "Gradients this weak are not normalised up.", unit="grey levels", within=(0, 50)
-    )
     grey_gain: float = setting(1.0, "Weight of the grey channel.", within=(0, 10))
     colour_gain: float = setting(1.0, "Weight of the colour names; 0 drops them.", within=(0, 10))
     pool_colour: bool = setting(False, "Name the colour of 2x2 blocks, not of pixels; faster.")
@@ -43,16 +50,25 @@ class FeatureStack:
         gains = [1.0] * 27 + [float(settings.texture)] * 4 + [settings.grey_gain]
         if settings.colour_gain and is_coloured(patch):
             gains += [settings.colour_gain] * colour_names.CHANNELS
-        self._planes = np.empty((len(gains), self._shape[0] * self._shape[1]), np.float32)
-        projection = np.diag(gains).compress(np.array(gains) != 0, axis=1)
+        self._gains = np.array(gains, np.float32)
+        cells = self._shape[0] * self._shape[1]
+        self._padded = np.zeros((len(gains) + -len(gains) % LANES, cells), np.float32)
+        self._planes = self._padded[: len(gains)]
+        self._projection = None
         if settings.channels:
-            projection = projection @ self._components(patch, projection)[:, : settings.channels]
-        padding = -projection.shape[1] % LANES
-        self._projection = np.ascontiguousarray(np.pad(projection, ((0, 0), (0, padding))), "f4")
+            selection = np.diag(gains).compress(np.array(gains) != 0, axis=1)
+            projection = selection @ self._components(patch, selection)[:, : settings.channels]
+            padding = (0, 0), (0, -projection.shape[1] % LANES)
+            self._projection = np.ascontiguousarray(np.pad(projection, padding), "f4")
 
     def __call__(self, patch: Patch) -> Floats:
-        """(rows, columns, channels) features."""
-        return multiply(self._describe(patch).T, self._projection).reshape(*self._shape, -1)
+        """(rows, columns, channels) features. Uncompressed: fHOG, grey, then any colour names."""
+        planes = self._describe(patch)
+        if self._projection is not None:
+            return multiply(planes.T, self._projection).reshape(*self._shape, -1)
+        for channel in np.flatnonzero(self._gains != 1):
+            planes[channel] *= self._gains[channel]
+        return channels_last(self._padded, *self._shape)
 
     def _describe(self, patch: Patch) -> Floats:
         cell, margin = self._settings.cell, hog.MARGIN
@@ -69,6 +85,11 @@ class FeatureStack:
         moments = multiply(planes * weights, np.ascontiguousarray(planes.T))
         vectors: Floats = np.linalg.eigh(selection.T @ moments @ selection)[1]
         return vectors[:, ::-1]
+
+
+def channels_last(planes: Floats, rows: int, columns: int) -> Floats:
+    """(channels, cells) as (rows, columns, channels)."""
+    return np.asarray(cv2.transpose(planes), np.float32).reshape(rows, columns, -1)
 
 
 def is_coloured(patch: Patch) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cf_tracker.filters.solver import correlate, paced
+from cf_tracker.filters.solver import CENTRE, Offset, correlate, paced
 from cf_tracker.numeric.arrays import Floats
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.numeric.lanes import LANES, load, splat, store, total
@@ -16,7 +16,7 @@ from cf_tracker.settings import Settings, setting
 
 @dataclass(frozen=True)
 class RidgeSettings(Settings):
-    """How the ridge filter learns."""
+    """How a filter with a closed form learns."""
 
     learning_rate: float = setting(
         0.025, "Share of the filter replaced each frame. More adapts and drifts.", within=(0, 1)
@@ -29,26 +29,30 @@ class RidgeFilter:
 
     def __init__(self, sample: Floats, label: Floats, settings: RidgeSettings) -> None:
         self._settings = settings
-        self._numerator = np.zeros_like(sample)
-        self._denominator = np.zeros((len(sample), 1), np.float32)
-        self._mix(sample, label, 1.0)
+        self.numerator = np.zeros_like(sample)
+        self.denominator = np.zeros((len(sample), 1), np.float32)
+        self.mix(sample, label, 1.0)
 
-    def train(self, sample: Floats, label: Floats, pace: float) -> None:
-        self._mix(sample, label, paced(self._settings.learning_rate, pace))
+    def train(self, sample: Floats, label: Floats, pace: float, offset: Offset = CENTRE) -> None:
+        self.mix(sample, label, paced(self._settings.learning_rate, pace))
 
     def respond(self, sample: Floats) -> Floats:
-        response = correlate(self._numerator, sample)
-        response /= self._denominator
+        response = correlate(self.numerator, sample)
+        response /= self.denominator
         return response
 
     def fork(self) -> RidgeFilter:
         twin = copy.copy(self)
-        twin._numerator, twin._denominator = self._numerator.copy(), self._denominator.copy()
+        twin.numerator, twin.denominator = self.numerator.copy(), self.denominator.copy()
         return twin
 
-    def _mix(self, sample: Floats, label: Floats, rate: float) -> None:
+    def mix(self, sample: Floats, label: Floats, rate: float) -> None:
         floor = self._settings.regularisation
-        _average(self._numerator, self._denominator, sample, label, rate, floor)
+        _average(self.numerator, self.denominator, sample, label, rate, floor)
+
+    def set_template(self, template: Floats, label: Floats) -> None:
+        """Rebuild the numerator from the mean sample."""
+        _average(self.numerator, np.zeros_like(self.denominator), template, label, 1.0, 0.0)
 
 
 @kernel("void(f4[:, :, ::1], f4[:, ::1], f4[:, :, ::1], f4[:, ::1], f4, f4)")
@@ -56,6 +60,13 @@ def _average(
     numerator: Floats, denominator: Floats, sample: Floats, label: Floats, rate: float, floor: float
 ) -> None:
     frequencies, _, channels = sample.shape
+    if channels == 1:
+        for k in range(frequencies):
+            p, q, r, s = sample[k, 0, 0], sample[k, 1, 0], label[k, 0], label[k, 1]
+            numerator[k, 0, 0] += rate * (p * r + q * s - numerator[k, 0, 0])
+            numerator[k, 1, 0] += rate * (q * r - p * s - numerator[k, 1, 0])
+            denominator[k, 0] += rate * (p * p + q * q + floor - denominator[k, 0])
+        return
     keep = splat(1 - rate)
     for k in range(frequencies):
         real, imaginary = splat(rate * label[k, 0]), splat(rate * label[k, 1])

@@ -9,7 +9,8 @@ of frequencies (k, l). Pairing them gives the complex DFT at (k, l) and (k, -l),
     X(k, +-l) = (CC -+ SS) + i (SC +- CS)
 
 A *spectrum* is that array, shaped (frequencies, 2, channels) with real parts before imaginary
-ones. Channels come in multiples of `LANES`. A one-channel *plane* is shaped (2 K, 2 L).
+ones. Channels come in multiples of `LANES`, or alone. A one-channel *plane* is shaped (2 K, 2 L),
+or (frequencies, 2).
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from cf_tracker.numeric.jit import helper, kernel
 from cf_tracker.numeric.lanes import LANES, load, splat, store
 from cf_tracker.numeric.matrix import multiply, multiply_each
 
-_FFT_ABOVE = 220
+_FFT_ABOVE = 400
 """Rows plus columns beyond which an FFT's better order of growth wins."""
 
 
@@ -137,11 +138,15 @@ class Grid:
             inverse_basis(columns, lags(columns)).T.copy(),
         )
         self._from_map = basis(rows, lags(rows)), basis(columns, lags(columns)).T.copy()
+        self._across = self._column_basis.T.copy()
         self.plane_shape = len(self._row_basis), len(self._column_basis)
         self.weights = np.outer(inverse_weights(rows), inverse_weights(columns))
 
     def spectrum(self, features: Floats) -> Floats:
         """Of tapered (rows, columns, channels) features."""
+        if features.shape[2] == 1:
+            coefficients = sandwich(self._row_basis, features[:, :, 0], self._across)
+            return pair_plane(coefficients, False).reshape(-1, 2, 1)
         if self.rows + self.columns <= _FFT_ABOVE:
             return forward(features, self._row_basis, self._column_basis)
         import scipy.fft  # slow to import, and only pixel-sized cells need it
@@ -155,7 +160,13 @@ class Grid:
 
     def response_map(self, plane: Floats) -> Floats:
         """A one-channel spectrum as values over `lags`."""
-        return sandwich(self._to_map[0], pair_plane(plane, True), self._to_map[1])
+        coefficients = pair_plane(plane.reshape(self.plane_shape), True)
+        return sandwich(self._to_map[0], coefficients, self._to_map[1])
+
+    def plane(self, values: Floats) -> Floats:
+        """The (frequencies, 2) spectrum of values over `lags`."""
+        coefficients = sandwich(self._from_map[0], values, self._from_map[1])
+        return pair_plane(coefficients, False).reshape(-1, 2)
 
     def coefficients(self, response: Floats) -> Floats:
         """A response map's weights on the two bases, which interpolate it between cells."""

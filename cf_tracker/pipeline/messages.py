@@ -68,11 +68,11 @@ class MessageBuilder:
     def header(self, stamp: int, frame_id: str = "") -> Any:
         return self._class("std_msgs/msg/Header")(stamp=self.time(stamp), frame_id=frame_id)
 
-    def box(self, box: Box) -> Any:
+    def box(self, box: Box, angle: float = 0.0) -> Any:
         x, y = box.centre
         position = self._class("vision_msgs/msg/Point2D")(x=float(x), y=float(y))
         return self._class("vision_msgs/msg/BoundingBox2D")(
-            center=self._class("vision_msgs/msg/Pose2D")(position=position, theta=0.0),
+            center=self._class("vision_msgs/msg/Pose2D")(position=position, theta=float(angle)),
             size_x=float(box.w),
             size_y=float(box.h),
         )
@@ -105,6 +105,7 @@ class MessageBuilder:
             box, hypothesis = track.result.box, detection.results[0].hypothesis
             bbox, centre = detection.bbox, detection.bbox.center.position
             centre.x, centre.y, bbox.size_x, bbox.size_y = map(float, (*box.centre, box.w, box.h))
+            bbox.center.theta = float(track.result.angle)
             hypothesis.class_id, hypothesis.score = track.class_id, float(track.result.confidence)
             detection.id = track.id
 
@@ -141,7 +142,7 @@ class MessageBuilder:
             state=ENDED_CODE if track.ended else STATE_CODES[result.state],
             reason=track.reason,
             confidence=float(result.confidence),
-            bbox=self.box(result.box),
+            bbox=self.box(result.box, result.angle),
             velocity_x=float(result.velocity[0]),
             velocity_y=float(result.velocity[1]),
             last_seen=self.time(track.last_seen),

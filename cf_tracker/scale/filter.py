@@ -15,7 +15,7 @@ import numpy as np
 
 from cf_tracker.box import Box
 from cf_tracker.features import hog
-from cf_tracker.features.stack import FeatureSettings
+from cf_tracker.features.stack import GradientSettings
 from cf_tracker.filters.solver import paced
 from cf_tracker.imaging.sampling import sample, zoomed
 from cf_tracker.numeric.arrays import Floats, Frame
@@ -34,7 +34,7 @@ _CENTRED_NORM = 5.0
 
 
 @dataclass(frozen=True)
-class SizeSettings(FeatureSettings):
+class SizeSettings(GradientSettings):
     """How the size filters sample and learn."""
 
     scale_samples: int = setting(0, "Samples of the scale filter; under 3, off.", within=(0, 65))

@@ -13,7 +13,7 @@ _ASPECT_GAIN = 0.6
 
 
 class Sizer:
-    """With `reuse`, the filters learn from the samples they measured."""
+    """A `SizeEstimator`. With `reuse`, the filters learn from the samples they measured."""
 
     def __init__(self, frame: Frame, box: Box, settings: SizeSettings, reuse: bool) -> None:
         scale, aspect = settings.scale_step, settings.aspect_step
@@ -29,8 +29,7 @@ class Sizer:
         self._waited = [self._interval - 1.0, 0.0]
         """Frames since each ran; they take turns."""
 
-    def fitted(self, frame: Frame, box: Box, pace: float, share: float) -> Box:
-        """`box` moved by `share` of the way to the size that fits, which is then learned."""
+    def fitted(self, frame: Frame, box: Box, pace: float, share: float, peak: float) -> Box:
         box = box.kept_in(frame.shape[1], frame.shape[0])
         for index, (size_filter, gain) in enumerate(self._filters if share else ()):
             self._waited[index] += pace
@@ -45,7 +44,6 @@ class Sizer:
         return box
 
     def rescaled(self, frame: Frame, box: Box) -> Box:
-        """`box` as the first filter would resize it, without learning."""
         for size_filter, _ in self._filters[:1]:
             box = size_filter.resized(box, size_filter.measure(frame, box).shift)
         return box.kept_in(frame.shape[1], frame.shape[0])

@@ -1,47 +1,65 @@
-"""The one update loop: look in a window, find the peak, measure the size, learn."""
+"""The one update loop: look in a window, find the peak, measure the size, learn.
+
+A tracker takes up one of the loop's optional parts by inheriting its settings: `PyramidSettings`,
+`ReuseSettings`, `SizeSettings` or `ColourSettings`.
+"""
 
 from __future__ import annotations
 
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from cf_tracker.box import Box
-from cf_tracker.features import hog
-from cf_tracker.features.histogram import ColourHistogram, box_means
-from cf_tracker.features.stack import FeatureStack
-from cf_tracker.filters.solver import Solver, paced
-from cf_tracker.imaging.sampling import halved
+from cf_tracker.features.stack import FeatureSettings, FeatureStack
+from cf_tracker.filters.solver import CENTRE, Offset, Solver
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
-from cf_tracker.numeric.peaks import find_peak, peak_and_clutter
+from cf_tracker.numeric.peaks import Peak, find_peak, peak_and_clutter
+from cf_tracker.scale.estimator import FixedSize, SizeEstimator
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.scale.sizer import Sizer
-from cf_tracker.settings import setting
+from cf_tracker.settings import Settings, setting
+from cf_tracker.short_term.colours import Colours, ColourSettings
 from cf_tracker.short_term.interface import Sighting
 from cf_tracker.short_term.window import Window, WindowSettings
 
-SolverFactory = Callable[[Floats, Floats, Window], Solver]
-"""Builds a solver from the first sample and its label."""
+Features = Callable[[Patch], Any]
+"""Describes a window in the form that its solver takes."""
+FeatureFactory = Callable[[Patch, Window], Features]
+"""Builds that from the first window."""
+SolverFactory = Callable[[Any, Floats, Window], Solver]
+"""Builds a solver from the first window's description and its label."""
 
-_HISTOGRAM_BITS = 5
+_LocatorT = TypeVar("_LocatorT", bound="FilterLocator")
 
 
 @dataclass(frozen=True)
-class LocatorSettings(SizeSettings, WindowSettings):
-    """How the parts work together."""
+class LoopSettings(WindowSettings):
+    """How the peak is picked."""
 
-    pyramid_levels: int = setting(1, "Window sizes tried; each costs a search.", within=(1, 9))
-    pyramid_step: float = setting(1.01, "Ratio between them.", within=(1.001, 1.5))
     newton_steps: int = setting(5, "Steps that refine the peak between cells.", within=(0, 50))
-    histogram_weight: float = setting(0.0, "Share of the colour response.", within=(0, 0.95))
-    histogram_rate: float = setting(0.04, "Learning rate of the colour histogram.", within=(0, 1))
     motion_prior: float = setting(
         0.0, "Preference for the window's centre: 1 / variance, in box sides.", within=(0, 4)
     )
+
+
+@dataclass(frozen=True)
+class PyramidSettings(Settings):
+    """Scale from the best of several searches."""
+
+    pyramid_levels: int = setting(1, "Window sizes tried; each costs a search.", within=(1, 9))
+    pyramid_step: float = setting(1.01, "Ratio between them.", within=(1.001, 1.5))
+    pyramid_climb: bool = setting(True, "Try outer sizes only while the peak rises; faster.")
+
+
+@dataclass(frozen=True)
+class ReuseSettings(Settings):
+    """Describing one window a frame, not two."""
+
     reuse_within: float = setting(
         0.0,
         "Learn from the search's samples if the target was this near their centre, and search "
@@ -51,116 +69,166 @@ class LocatorSettings(SizeSettings, WindowSettings):
     )
 
 
+@dataclass(frozen=True)
+class LocatorSettings(
+    ReuseSettings, ColourSettings, PyramidSettings, SizeSettings, FeatureSettings, LoopSettings
+):
+    """The loop with all of its optional parts."""
+
+
 class Sample(NamedTuple):
     """A window around `box`, as the filter and the histogram see it."""
 
     box: Box
-    spectrum: Floats
+    features: Any
     colours: Patch | None
+    notes: Any = None
+    """What a subclass carries from a search to `adopt`."""
 
 
 class FilterLocator:
-    """The `Locator` of one filter."""
+    """The `Locator` of one filter. Without `make_features`, it sees a `FeatureStack`'s spectrum."""
 
     angle = 0.0
 
     def __init__(
-        self, frame: Frame, box: Box, settings: LocatorSettings, make_solver: SolverFactory
+        self,
+        frame: Frame,
+        box: Box,
+        settings: LoopSettings,
+        make_solver: SolverFactory,
+        make_features: FeatureFactory | None = None,
+        sizer: SizeEstimator | None = None,
     ) -> None:
-        self._settings = settings
-        self._window = window = Window(box, settings)
-        self._features = FeatureStack(window.patch(frame, box), settings)
-        first = self._sample(frame, box)
-        self._solver = make_solver(first.spectrum, window.label(0, 0), window)
-        self._sizer = Sizer(frame, box, settings, reuse=settings.reuse_within > 0)
-        self._histogram = None
-        if first.colours is not None:
-            self._histogram = ColourHistogram(
-                first.colours, self._in_colours(0, 0), _HISTOGRAM_BITS
-            )
-        levels = sorted(lags(settings.pyramid_levels).tolist(), key=abs)
-        self._other_sizes = [settings.pyramid_step**level for level in levels[1:]]
-        rows, columns = window.grid.rows, window.grid.columns
-        sides_squared = (lags(rows)[:, None] ** 2 + lags(columns) ** 2) / np.prod(window.target)
-        self._prior = np.exp(-0.5 * settings.motion_prior * sides_squared).astype(np.float32)
-        self._first_cell = self._in_colours(-(columns // 2), -(rows // 2))
-        self._level = max(float(self._response(first).max()), 1e-3)
+        self._newton_steps = settings.newton_steps
+        self._reuse_within = settings.reuse_within if isinstance(settings, ReuseSettings) else 0
+        self.window = window = Window(box, settings)
+        patch = window.patch(frame, box)
+        self._features = (make_features or _stacked(settings))(patch, window)
+        self._colours = None
+        if isinstance(settings, ColourSettings) and settings.uses_histogram:
+            self._colours = Colours(patch, window, settings)
+        first = self._described(patch, box)
+        self._solver = make_solver(first.features, window.centred_label, window)
+        if isinstance(settings, SizeSettings):
+            sizer = Sizer(frame, box, settings, reuse=self._reuse_within > 0)
+        self._sizer = sizer or FixedSize()
+        self._pyramid = settings if isinstance(settings, PyramidSettings) else None
+        self._prior = None
+        if settings.motion_prior:
+            squares = lags(window.grid.rows)[:, None] ** 2 + lags(window.grid.columns) ** 2
+            sides_squared = squares / np.prod(window.target)
+            self._prior = np.exp(-0.5 * settings.motion_prior * sides_squared).astype(np.float32)
+        self._level = max(float(self.response(first).max()), 1e-3)
         """The usual peak, which the colour response is scaled to."""
 
     def look(self, frame: Frame, around: Box) -> Sighting:
-        best = self._search(self._sample(frame, around))
-        for size in self._other_sizes:
-            other = self._search(self._sample(frame, around.scaled(size, size)))
-            best = other if other.score > best.score else best
-        return best
+        return self._search(self.sample(frame, around))
 
     def follow(self, frame: Frame, around: Box) -> Sighting:
-        """`look`, and once more if the target was where the window's taper dims it."""
-        sighting = self.look(frame, around)
-        if self._settings.reuse_within and not self._is_central(sighting):
-            return self.look(frame, sighting.box)
-        return sighting
+        """`look`, once more if the target was where the taper dims it, and at other sizes."""
+        best = self.look(frame, around)
+        if self._reuse_within and not self._is_central(best):
+            around = best.box
+            best = self.look(frame, around)
+        if self._pyramid and self._pyramid.pyramid_levels > 1:
+            return self._best_size(frame, around, best, self._pyramid)
+        return best
+
+    def at(self, sighting: Sighting, box: Box) -> Sighting:
+        """The sighting, with the target taken to be at another place in its window."""
+        sample = sighting.sample
+        (x, y), (x0, y0) = box.centre, sample.box.centre
+        cell_width, cell_height = self.window.cell_size(sample.box)
+        return sighting._replace(box=box, offset=((x - x0) / cell_width, (y - y0) / cell_height))
 
     def second_opinion(self, sighting: Sighting) -> tuple[float, float]:
-        return self._quality(self._response(sighting.sample), *sighting.offset)
+        return self.quality(self.response(sighting.sample), sighting.offset)
 
     def rescaled(self, frame: Frame, box: Box) -> Box:
         return self._sizer.rescaled(frame, box)
 
     def adopt(self, frame: Frame, sighting: Sighting, pace: float, resizing: float) -> Box:
-        box = self._sizer.fitted(frame, sighting.box, pace, resizing)
-        sample, offset = sighting.sample, sighting.offset
-        if not self._is_central(sighting):
-            sample, offset = self._sample(frame, box), (0.0, 0.0)
-        # Moving the label by the offset is the same as moving the sample back by it.
-        self._solver.train(sample.spectrum, self._window.label(*offset), pace)
-        if self._histogram and sample.colours is not None:
-            rate = paced(self._settings.histogram_rate, pace)
-            self._histogram.learn(sample.colours, self._in_colours(*offset), rate)
+        box = self._sizer.fitted(frame, sighting.box, pace, resizing, sighting.peak)
+        if self._is_central(sighting):
+            self.learn(sighting.sample, pace, sighting.offset)
+        else:
+            self.learn(self.sample(frame, box), pace)
         self._level += 0.1 * (max(sighting.peak, 1e-3) - self._level)
         return box
 
-    def fork(self) -> FilterLocator:
+    def fork(self: _LocatorT) -> _LocatorT:
         twin = copy.copy(self)
         twin._solver, twin._sizer = self._solver.fork(), self._sizer.fork()
-        twin._histogram = self._histogram.fork() if self._histogram else None
+        twin._colours = self._colours.fork() if self._colours else None
         return twin
 
-    def _sample(self, frame: Frame, box: Box) -> Sample:
-        patch = self._window.patch(frame, box)
-        colours = halved(patch, hog.MARGIN) if self._settings.histogram_weight else None
-        return Sample(box, self._window.grid.spectrum(self._features(patch)), colours)
+    # The loop's steps, for locators that are made of several filters or vary one step.
 
-    def _response(self, sample: Sample) -> Floats:
-        grid = self._window.grid
-        return grid.response_map(self._solver.respond(sample.spectrum).reshape(grid.plane_shape))
+    def sample(self, frame: Frame, box: Box) -> Sample:
+        return self._described(self.window.patch(frame, box), box)
+
+    def response(self, sample: Sample) -> Floats:
+        return self.window.grid.response_map(self._solver.respond(sample.features))
+
+    def peak(self, scores: Floats) -> Peak:
+        scores = scores if self._prior is None else scores * self._prior
+        return find_peak(scores, self.window.grid, self._newton_steps)
+
+    def sighting(self, sample: Sample, response: Floats, peak: Peak) -> Sighting:
+        dx, dy, score = peak
+        cell_width, cell_height = self.window.cell_size(sample.box)
+        box = sample.box.moved(dx * cell_width, dy * cell_height)
+        return Sighting(box, *self.quality(response, (dx, dy)), score, sample, (dx, dy))
+
+    def quality(self, response: Floats, offset: Offset) -> tuple[float, float]:
+        """The response's peak near `offset`, and its RMS elsewhere."""
+        rows, columns = self.window.target
+        return peak_and_clutter(response, *offset, max(columns / 3, 1), max(rows / 3, 1))
+
+    def learn(self, sample: Sample, pace: float, offset: Offset = CENTRE) -> None:
+        """Learn a target that is `offset` from the sample's centre."""
+        # Moving the label by the offset is the same as moving the sample back by it.
+        label = self.window.centred_label if offset == CENTRE else self.window.label(*offset)
+        self._solver.train(sample.features, label, pace, offset)
+        if self._colours and sample.colours is not None:
+            self._colours.learn(sample.colours, offset, pace)
+
+    def _described(self, patch: Patch, box: Box) -> Sample:
+        return Sample(box, self._features(patch), Colours.pixels(patch) if self._colours else None)
 
     def _search(self, sample: Sample) -> Sighting:
-        settings, grid = self._settings, self._window.grid
-        scores = response = self._response(sample)
-        if self._histogram and sample.colours is not None:
-            sums = self._histogram.sums(sample.colours)
-            scores = box_means(sums, *self._first_cell, settings.cell / 2, grid.rows, grid.columns)
-            scores *= self._level * settings.histogram_weight / (1 - settings.histogram_weight)
+        scores = response = self.response(sample)
+        if self._colours and sample.colours is not None:
+            scores = self._colours.response(sample.colours, self._level)
             scores += response
-        dx, dy, score = find_peak(scores * self._prior, grid, settings.newton_steps)
-        cell_width, cell_height = self._window.cell_size(sample.box)
-        box = sample.box.moved(dx * cell_width, dy * cell_height)
-        return Sighting(box, *self._quality(response, dx, dy), score, sample, (dx, dy))
+        return self.sighting(sample, response, self.peak(scores))
 
-    def _quality(self, response: Floats, dx: float, dy: float) -> tuple[float, float]:
-        rows, columns = self._window.target
-        return peak_and_clutter(response, dx, dy, max(columns / 3, 1), max(rows / 3, 1))
+    def _best_size(
+        self, frame: Frame, around: Box, middle: Sighting, settings: PyramidSettings
+    ) -> Sighting:
+        tried = {0: middle}
+        for level in sorted(lags(settings.pyramid_levels).tolist(), key=abs)[1:]:
+            inner = tried.get(level - 1 if level > 0 else level + 1)
+            rising = inner is max(tried.values(), key=_score)
+            if abs(level) == 1 or rising or not settings.pyramid_climb:
+                size = settings.pyramid_step**level
+                tried[level] = self.look(frame, around.scaled(size, size))
+        return max(tried.values(), key=_score)
 
     def _is_central(self, sighting: Sighting) -> bool:
-        return sighting.box.sides_to(sighting.sample.box) < self._settings.reuse_within
+        return sighting.box.sides_to(sighting.sample.box) < self._reuse_within
 
-    def _in_colours(self, dx: float, dy: float) -> Box:
-        """The box, displaced by so many cells, in the pixels of `Sample.colours`."""
-        grid, (rows, columns), zoom = (
-            self._window.grid,
-            self._window.target,
-            self._settings.cell / 2,
-        )
-        x, y = grid.columns / 2 + dx, grid.rows / 2 + dy
-        return Box.from_centre(x * zoom, y * zoom, columns * zoom, rows * zoom)
+
+def _score(sighting: Sighting) -> float:
+    return sighting.score
+
+
+def _stacked(settings: LoopSettings) -> FeatureFactory:
+    assert isinstance(settings, FeatureSettings)
+
+    def make(first: Patch, window: Window) -> Features:
+        stack = FeatureStack(first, settings)
+        return lambda patch: window.grid.spectrum(stack(patch))
+
+    return make

@@ -9,24 +9,26 @@ import numpy as np
 
 from cf_tracker.box import Box
 from cf_tracker.features import hog
-from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.imaging.sampling import sample
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import basis, grid_of, lags, pair_plane
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.numeric.lanes import LANES
 from cf_tracker.numeric.peaks import waves
-from cf_tracker.settings import setting
+from cf_tracker.settings import Settings, setting
 
 _LONGEST_SHARE = 0.6
 """Of the window, that a very thin box may fill."""
 
 
 @dataclass(frozen=True)
-class WindowSettings(FeatureSettings):
+class WindowSettings(Settings):
     """Where the filter looks."""
 
-    window: float = setting(5.0, "Side of the search window over the box's.", within=(1.5, 8))
+    cell = 1
+    """Pixels of the resized window. Features with a choice of cell declare it as a setting."""
+
+    window: float = setting(5.0, "Side of the search window over the box's.", within=(1, 8))
     window_squareness: float = setting(
         1.0, "0 shapes the window like the box; 1 makes it square.", within=(0, 1)
     )
@@ -49,33 +51,40 @@ class Window:
     """A grid of cells, fixed by the first box. Later boxes are resized to cover the same cells."""
 
     def __init__(self, box: Box, settings: WindowSettings) -> None:
-        self._cell, self._smooth_above = settings.cell, settings.smooth_above
+        self.cell, self._smooth_above = settings.cell, settings.smooth_above
         side = settings.window * box.side
         zoom = min(max(side, settings.min_window), settings.max_window) / side / settings.cell
         # In cells from here on. The aspect limit bounds the grid for a box that is only a line.
         aspect = min(max(box.w / box.h, 1 / 16), 16) ** (1 - settings.stretch)
         width, height = box.side * zoom * math.sqrt(aspect), box.side * zoom / math.sqrt(aspect)
         shape = aspect ** ((1 - settings.window_squareness) / 2)
-        columns = max(round(max(side * zoom * shape, width / _LONGEST_SHARE)), LANES)
-        rows = max(round(max(side * zoom / shape, height / _LONGEST_SHARE)), LANES)
+        share = max(_LONGEST_SHARE, 1 / settings.window)
+        columns = max(round(max(side * zoom * shape, width / share)), LANES)
+        rows = max(round(max(side * zoom / shape, height / share)), LANES)
         self.grid = grid_of(rows, columns)
         self.target = height, width
         """The box's extent in rows and columns."""
         sigma = settings.label_sigma * math.sqrt(max(int(width), 1) * max(int(height), 1))
+        self.sigma = sigma
+        """The label's width in cells."""
         self._profiles = [
             (basis(n, lags(n)) @ np.exp(-0.5 * (lags(n) / sigma) ** 2))[::2].repeat(2).astype("f4")
             for n in (rows, columns)
         ]
+        self.centred_label = self.label(0, 0)
+        self.size = columns * self.cell, rows * self.cell
+        """Width and height of a patch, without its margin."""
 
     def cell_size(self, box: Box) -> tuple[float, float]:
         """Width and height of a cell in the frame, when the window is around `box`."""
         return box.w / self.target[1], box.h / self.target[0]
 
+    def region(self, box: Box) -> Box:
+        """What the window covers when it is around `box`."""
+        return box.scaled(self.grid.columns / self.target[1], self.grid.rows / self.target[0])
+
     def patch(self, frame: Frame, box: Box) -> Patch:
-        rows, columns = self.grid.rows, self.grid.columns
-        region = box.scaled(columns / self.target[1], rows / self.target[0])
-        width, height = columns * self._cell, rows * self._cell
-        return sample(frame, region, width, height, hog.MARGIN, self._smooth_above)
+        return sample(frame, self.region(box), *self.size, hog.MARGIN, self._smooth_above)
 
     def label(self, dx: float, dy: float) -> Floats:
         """The spectrum of the wanted response to a target displaced by so many cells."""

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from cf_tracker.tracker import Tracker
 
 # Imported on first use, so that a tracker never pays for another's kernels.
-_MODULES = {"strcf": "strcf", "dsst": "dsst"}
+_MODULES = {
+    "strcf": "strcf",
+    "dsst": "dsst",
+}
 
 
 def tracker_names() -> tuple[str, ...]:

@@ -34,7 +34,7 @@ PRESETS = {
         window=2.0,
         window_squareness=0.0,
         min_window=8,
-        max_window=512,
+        max_window=72,
         newton_steps=0,
         scale_samples=33,
     ),

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from cf_tracker import Box, create_tracker, tracker_names
+from cf_tracker import Box, create_tracker
 
 FPS = 30
 WIDTH, HEIGHT = 640, 480
@@ -14,9 +14,11 @@ RED, BLUE, GREY = (40, 50, 190), (190, 110, 40), (120, 120, 120)
 SEQUENCES = Path(__file__).parents[3] / "shared" / "sequences"
 
 needs_clips = pytest.mark.skipif(not SEQUENCES.is_dir(), reason="../shared/sequences is absent")
-defaults = pytest.mark.parametrize("name", tracker_names())
-every_tracker = pytest.mark.parametrize(
-    ("name", "preset"), [(n, p) for n in tracker_names() for p in ("default", "paper")]
+MAIN = ("strcf", "dsst")
+"""These get the slow tests; `test_family.py` has the contract of every name."""
+defaults = pytest.mark.parametrize("name", MAIN)
+main_trackers = pytest.mark.parametrize(
+    ("name", "preset"), [(n, p) for n in MAIN for p in ("default", "paper")]
 )
 
 

@@ -1,4 +1,4 @@
-"""What every tracker and preset promises."""
+"""What the main trackers promise, in both presets, beyond `test_family.py`."""
 
 import math
 
@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from cf_tracker import Box, State, create_tracker
-from test.trackers.stage import GROUND, Run, every_tracker, is_on, target_at, walk
+from test.trackers.stage import GROUND, Run, is_on, main_trackers, target_at, walk
 
 BOX = Box(300, 220, 48, 40)
-pytestmark = every_tracker
+pytestmark = main_trackers
 
 
 def test_a_still_scene_holds_the_box_within_half_a_pixel(name, preset):
