@@ -55,9 +55,9 @@ def running(
 class Footage:
     """A second of the generated scene, played forwards and backwards for ever."""
 
-    def __init__(self, width: int, height: int) -> None:
+    def __init__(self, width: int, height: int, frames: int = 30) -> None:
         self.width, self.height = width, height
-        self._scene = Scene(width, height, frames=30)
+        self._scene = Scene(width, height, frames=frames)
         self._images = [image_message(frame, 0) for frame in self._scene]
 
     def image(self, index: int) -> Image:
