@@ -11,7 +11,7 @@ import rclpy
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
-from cf_tracker.pipeline import OUTPUT_TYPES, Configuration, Pipeline, Relay
+from cf_tracker.pipeline import OUTPUT_TYPES, Configuration, Pipeline, PipelineSettings, Relay
 from cf_tracker.pipeline.configuration import overridden
 from cf_tracker.pipeline.messages import stamp_from
 from cf_tracker_ros.conversions import MESSAGES, message_class
@@ -39,6 +39,8 @@ class TrackerNode(LifecycleNode):
         super().__init__("cf_tracker")
         self._values = given_values(self)
         self._settings = overridden(NodeSettings(), self._values)
+        name = overridden(PipelineSettings(), self._values).tracker
+        self.get_logger().info(f"loading {name}; a first run takes a while to compile kernels")
         self._configuration = Configuration.from_values(self._values)
         self._relay: Relay | None = None
         self._inputs: Inputs | None = None
@@ -58,7 +60,6 @@ class TrackerNode(LifecycleNode):
         self.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._survive_impossible_transitions()
         if self._settings.auto_activate:
-            self.get_logger().info("loading; the first run compiles kernels, which takes a while")
             # Outside the transition, which would swallow the cause of a failure.
             self._configuration.create_tracker()
             self.trigger_configure()

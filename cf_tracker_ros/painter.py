@@ -17,7 +17,7 @@ from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.pipeline import Track
 from cf_tracker_ros.conversions import MESSAGES, image_message
-from cf_tracker_ros.process import tune_process
+from cf_tracker_ros.process import settle_memory, tune_process
 from cf_tracker_ros.session import ros_session
 
 _JPEG_QUALITY = 70
@@ -43,6 +43,7 @@ def main(raw_topic: str, compressed_topic: str) -> None:
         # With a history of one, a new image replaces the one that a slow viewer has yet to take.
         raw = node.create_publisher(Image, raw_topic, 1)
         compressed = node.create_publisher(CompressedImage, compressed_topic, 1)
+        settle_memory()
         while True:
             frame, frame_id, tracks, selected_id = pickle.load(sys.stdin.buffer)
             picture = painted(frame.image, tracks, selected_id)

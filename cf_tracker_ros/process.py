@@ -14,6 +14,7 @@ _THREAD_LIMITS = (
 )
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
+_USUAL_COLLECTIONS = gc.get_threshold()
 
 
 def tune_process() -> None:
@@ -25,9 +26,12 @@ def tune_process() -> None:
     libc = ctypes.CDLL(None)
     libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
     libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+    # Loading Numba makes many objects and little garbage. `settle_memory` undoes this.
+    gc.set_threshold(50_000)
 
 
 def settle_memory() -> None:
     """Call once start-up is over. A full collection of Numba's objects would outlast a frame."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(*_USUAL_COLLECTIONS)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -20,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.environ[variable] = "1"
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # Otherwise Python spends 0.3 s on collecting Numba's objects as it exits.
+    atexit.register(gc.freeze)
     # As for Ctrl-C, so that scratch files and workers are cleared away.
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -27,6 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
+    except ModuleNotFoundError as error:
+        print(f"cf-tracker: error: {error}; see docs/install.md", file=sys.stderr)
+        return 2
     except (ValueError, OSError, ImportError) as error:
         print("cf-tracker: error:", " ".join(str(error).splitlines()), file=sys.stderr)
         return 2
