@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import itertools
 import sys
 import time
@@ -14,6 +13,7 @@ import rclpy
 from rclpy.utilities import remove_ros_args
 
 from cf_tracker import Box
+from cf_tracker.cli import values
 from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.pipeline.history import NANOSECONDS
@@ -33,7 +33,7 @@ def option_parser(program: str, description: str | None) -> argparse.ArgumentPar
     parser = argparse.ArgumentParser(prog=program, description=description)
     parser.add_argument("--video", type=Path, help="a video file; default: a generated scene")
     parser.add_argument(
-        "--box", type=_box, metavar="X,Y,W,H", help="the target in the first frame, in pixels"
+        "--box", type=values.box, metavar="X,Y,W,H", help="the target in the first frame, in pixels"
     )
     parser.add_argument(
         "--output",
@@ -102,12 +102,6 @@ def _footage(video: Path | None, box: Box | None) -> tuple[Scene | VideoReader, 
     if box is None:
         raise ValueError("a video needs a box too: X,Y,W,H around the target in its first frame")
     return VideoReader(video), box
-
-
-def _box(text: str) -> Box:
-    with contextlib.suppress(TypeError, ValueError):
-        return Box(*map(float, text.split(",")))
-    raise argparse.ArgumentTypeError(f"{text!r} is not four numbers X,Y,W,H")
 
 
 def _free_name() -> Path:

@@ -72,7 +72,7 @@ def node(
     )
 
 
-def tracker_node(values: Mapping[str, str]) -> Node:
+def tracker_node(values: Mapping[str, str], **more_settings: type) -> Node:
     topics = {name: name for name in ("image", "camera_info", "depth", "detections")}
-    settings = {"tracker": str, "image_transport": str}
+    settings = {"tracker": str, "image_transport": str, **more_settings}
     return node(values, "tracker_node", "cf_tracker", {**topics, "click": "~/click"}, settings)

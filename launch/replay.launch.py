@@ -13,7 +13,7 @@ from launch.event_handlers import OnProcessExit, OnProcessIO
 
 from cf_tracker.cli.values import box
 from cf_tracker_ros.isolation import isolate
-from cf_tracker_ros.launching import TRACKER_ARGUMENTS, launch_description, node
+from cf_tracker_ros.launching import TRACKER_ARGUMENTS, launch_description, tracker_node
 
 ARGUMENTS = {
     "bag": "The bag's folder or file.",
@@ -23,7 +23,6 @@ ARGUMENTS = {
     "domain": "The ROS_DOMAIN_ID to run in; empty for a free one, out of a real robot's hearing.",
     **{name: text for name, text in TRACKER_ARGUMENTS.items() if name != "use_sim_time"},
 }
-REMAPPED = {name: name for name in ("image", "camera_info", "depth", "detections")}
 
 
 def input_topics(values):
@@ -43,10 +42,7 @@ def actions(values):
     domain = isolate(int(values["domain"]) if values["domain"] else None)
     fixed = {"use_sim_time": "true", "restart_on_time_jump": "true"}
     fixed["initial_box"] = str(list(box(values["box"]))) if values["box"] else ""
-    settings = {"tracker": str, "image_transport": str}
-    settings |= {"restart_on_time_jump": bool, "initial_box": list[float]}
-    topics = {**REMAPPED, "click": "~/click"}
-    tracker = node(values | fixed, "tracker_node", "cf_tracker", topics, settings)
+    tracker = tracker_node(values | fixed, restart_on_time_jump=bool, initial_box=list[float])
 
     command = ["ros2", "bag", "play", str(Path(values["bag"]).resolve()), "--clock", "100"]
     # The delay lets the node discover the player, so that it hears the first frame.

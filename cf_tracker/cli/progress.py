@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from cf_tracker.recordings.video import Frame, VideoReader
+from cf_tracker.numeric.arrays import Frame
+from cf_tracker.recordings.video import VideoReader
 from cf_tracker.result import State
 
 _T = TypeVar("_T")

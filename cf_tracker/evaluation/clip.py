@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.box_file import Boxes, read_boxes
 from cf_tracker.recordings.image_folder import ImageFolder
-from cf_tracker.recordings.video import Frame, VideoReader
+from cf_tracker.recordings.video import VideoReader
 
 
 @dataclass(frozen=True)

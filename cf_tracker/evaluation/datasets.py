@@ -73,10 +73,27 @@ def _listed_attributes(root: Path) -> dict[str, tuple[str, ...]]:
     """From the nearest `clips.csv`, which has the columns group, name and attributes."""
     for table in (folder / "clips.csv" for folder in (root, *root.parents[:2])):
         if table.is_file():
-            with table.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-                return {
-                    f"{row.get('group')}/{row.get('name')}": tuple(words.split())
-                    for row in csv.DictReader(file)
-                    if (words := row.get("attributes"))
-                }
+            return _attribute_table(table)
     return {}
+
+
+def _attribute_table(path: Path) -> dict[str, tuple[str, ...]]:
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "attributes" not in text.lower():
+        return {}
+    for separator in ",;\t":
+        try:
+            reader = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
+            rows = [[field.strip() for field in row] for row in reader]
+        except csv.Error as error:
+            raise ValueError(f"{path} cannot be read: {error}") from None
+        for at, row in enumerate(rows):
+            header = [field.lower() for field in row]
+            if {"group", "name", "attributes"} <= set(header):
+                entries = (dict(zip(header, each, strict=False)) for each in rows[at + 1 :])
+                return {
+                    f"{entry.get('group')}/{entry.get('name')}": tuple(words.split())
+                    for entry in entries
+                    if (words := entry.get("attributes"))
+                }
+    raise ValueError(f"{path} needs a header with the columns group, name and attributes")

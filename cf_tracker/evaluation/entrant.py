@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import cf_tracker
 from cf_tracker.box import Box
 from cf_tracker.evaluation.peers import PEERS
-from cf_tracker.recordings.video import Frame
+from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result
 
 START_OFFSETS = ((0.0, 0.0, 0.0, 0.0), (0.3, 0.3, 0.0, 0.0), (-0.3, 0.0, 0.5, 0.5))

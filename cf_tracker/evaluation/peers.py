@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 
 from cf_tracker.box import Box
-from cf_tracker.recordings.video import Frame
+from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
 
 _NANO_FILES = ("nanotrack_backbone_sim.onnx", "nanotrack_head_sim.onnx")

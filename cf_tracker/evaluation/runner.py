@@ -15,8 +15,8 @@ from cf_tracker.box import Box
 from cf_tracker.evaluation.clip import Clip
 from cf_tracker.evaluation.entrant import START_OFFSETS, Entrant, Follower
 from cf_tracker.evaluation.scenarios import Event, Scenario
+from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.box_file import Boxes
-from cf_tracker.recordings.video import Frame
 from cf_tracker.result import State
 
 CHUNK_BYTES = 128 * 2**20

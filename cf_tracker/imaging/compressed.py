@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cf_tracker.imaging.frames import MAX_SIDE
+from cf_tracker.imaging.frames import check_size
 
 _FLAGS = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
@@ -40,8 +40,7 @@ def decompress(image: CompressedImage) -> NDArray[Any]:
     size = read_size(data)
     if size is None:
         raise ValueError(f"{name} is truncated or damaged")
-    if not all(0 < side <= MAX_SIDE for side in size):
-        raise ValueError(f"{name} is {size[0]}x{size[1]}; sides must be 1 to {MAX_SIDE} pixels")
+    check_size(name, *size)
     pixels = cv2.imdecode(np.frombuffer(data, np.uint8), _FLAGS)
     if pixels is None:
         raise ValueError(f"{name} is damaged")

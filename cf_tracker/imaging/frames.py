@@ -12,6 +12,12 @@ MAX_SIDE = 8192
 """Pixels; above 8K video."""
 
 
+def check_size(name: str, width: int, height: int) -> None:
+    """Raise a ValueError about the image called `name`, unless that size can be tracked."""
+    if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
+        raise ValueError(f"{name} is {width}x{height}; sides must be 1 to {MAX_SIDE} pixels")
+
+
 def checked_frame(frame: object) -> Frame:
     """`frame` as a grey or BGR image, without a copy, or a ValueError."""
     if not isinstance(frame, np.ndarray):

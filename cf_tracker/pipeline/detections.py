@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from cf_tracker.box import Box, checked_box
+from cf_tracker.box import Box, untrackable
 from cf_tracker.pipeline.configuration import PipelineSettings
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame, stamp_text
 
@@ -67,12 +68,10 @@ def candidates(
         if detection.score >= settings.detection_min_score
         and (not classes or detection.class_id in classes)
     ]
+    width, height = frame.size
     for detection in sorted(passing, key=lambda detection: -detection.score):
-        try:
-            checked_box(detection.box, *frame.size)
-        except ValueError:
-            continue
-        yield detection
+        if math.isfinite(sum(detection.box)) and not untrackable(detection.box, width, height):
+            yield detection
 
 
 class DetectionInbox:

@@ -91,8 +91,7 @@ class Pipeline:
         """Whether the frame with `stamp` has yet to arrive."""
         return self._history.is_early(stamp)
 
-    def check_change(self, configuration: Configuration) -> None:
-        """Raise what `reconfigure` would."""
+    def reconfigure(self, configuration: Configuration) -> None:
         running, room = len(self._roster), configuration.pipeline.max_targets
         if running and configuration.tracker != self.configuration.tracker:
             raise ValueError("the tracker's settings cannot change under a track; stop it first")
@@ -101,9 +100,6 @@ class Pipeline:
         new, old = configuration.pipeline, self.configuration.pipeline
         if self._history and new.initial_box != old.initial_box and not new.restart_on_time_jump:
             raise ValueError("initial_box is for the first frame, which has passed")
-
-    def reconfigure(self, configuration: Configuration) -> None:
-        self.check_change(configuration)
         self._selector.configuration = configuration
         self._geometry.settings = configuration.pipeline
         self._history.set_limits(*_history_limits(configuration))

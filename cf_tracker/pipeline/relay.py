@@ -7,8 +7,12 @@ from typing import Any
 
 from cf_tracker import State
 from cf_tracker.imaging.encodings import decode, decode_depth
+from cf_tracker.pipeline.history import NANOSECONDS, stamp_text
 from cf_tracker.pipeline.messages import MessageBuilder, detection_from, detections_from, stamp_from
 from cf_tracker.pipeline.pipeline import Pipeline
+
+_END_OF_TIME = 2**31 * NANOSECONDS
+"""A damaged `nanosec` can carry a stamp past the 32 bits of the outputs' `sec`."""
 
 
 class Relay:
@@ -29,6 +33,8 @@ class Relay:
     def on_image(self, message: Any, arrival: float = 0.0) -> bool:
         """A raw or compressed image. False if a newer one has overtaken it."""
         stamp = stamp_from(message.header.stamp)
+        if stamp >= _END_OF_TIME:
+            raise ValueError(f"stamp {stamp_text(stamp)} is beyond what a header can hold")
         if not self.pipeline.add_frame(decode(message), stamp, arrival):
             return False
         tracks, output = self.pipeline.tracks, self._next_tracks

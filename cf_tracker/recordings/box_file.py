@@ -18,7 +18,7 @@ MAX_COORDINATE = 1e6
 
 _ONE_BASED = np.array([1.0, 1.0, 0.0, 0.0])
 _NUMBER = re.compile(r"(?ai)[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan)|#?n/?a")
-_COMMA_OR_THOUSANDS = re.compile(r"[-+]?[1-9]\d?,\d{3}")
+_DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9]\d?([.,])\d{3}")
 _COLUMN_NAMES = (
     {"x", "x1", "xmin", "left"},
     {"y", "y1", "ymin", "top"},
@@ -40,7 +40,8 @@ def read_boxes(path: Path) -> Boxes:
     boxes: list[list[float]] = []
     columns: list[int] | None = None
     width = 4
-    doubtful, decimal_commas = "", False
+    doubtful: dict[str, str] = {}
+    decimal_commas = False
     for number, line in enumerate(lines, 1):
         try:
             fields = split_fields(line)
@@ -57,13 +58,14 @@ def read_boxes(path: Path) -> Boxes:
         except (ValueError, csv.Error) as error:
             raise ValueError(f"{path}, line {number}: {line.strip()[:80]!r} {error}") from None
         for field in fields:
-            if _COMMA_OR_THOUSANDS.fullmatch(field):
-                doubtful = doubtful or f"line {number}: {field!r}"
+            if match := _DECIMAL_OR_THOUSANDS.fullmatch(field):
+                doubtful.setdefault(match[1], f"line {number}: {field!r}")
             elif "," in field:
                 decimal_commas = True
-    if doubtful and not decimal_commas:
+    if where := doubtful.get("." if decimal_commas else ","):
         raise ValueError(
-            f"{path}, {doubtful} could be a decimal or thousands; write 1.234 or 1234 instead"
+            f"{path}, {where} could be a decimal or thousands; write 1234 for thousands, and use"
+            " one decimal mark throughout"
         )
     if not boxes:
         raise ValueError(f"{path} has no x,y,w,h line; it must be plain UTF-8 text")

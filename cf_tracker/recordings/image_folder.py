@@ -9,7 +9,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cf_tracker.recordings.video import MAX_PIXELS, Frame
+from cf_tracker.imaging.frames import check_size
+from cf_tracker.numeric.arrays import Frame
 
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp"}
 
@@ -48,6 +49,5 @@ class ImageFolder:
             frame = cv2.imread(str(path), cv2.IMREAD_COLOR)
             if frame is None:
                 raise ValueError(f"{path} is not an image that can be read")
-            if frame.shape[0] * frame.shape[1] > MAX_PIXELS:
-                raise ValueError(f"{path} is over the limit of {MAX_PIXELS:,} pixels")
+            check_size(str(path), frame.shape[1], frame.shape[0])
             yield np.asarray(frame)

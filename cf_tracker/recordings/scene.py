@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cf_tracker.box import Box
+from cf_tracker.imaging.frames import MAX_SIDE
+from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.scenery import paint_car, paint_map, road_y
-from cf_tracker.recordings.video import MAX_PIXELS, Frame
 
 _SPEED = 105.0
 """Of the car, in map pixels a second."""
@@ -35,8 +36,8 @@ class Scene:
         fps: float = 30.0,
         seed: int = 0,
     ) -> None:
-        if min(width, height) < 64 or width * height > MAX_PIXELS:
-            raise ValueError(f"a scene is from 64x64 to {MAX_PIXELS:,} pixels: {width}x{height}")
+        if min(width, height) < 64 or max(width, height) > MAX_SIDE:
+            raise ValueError(f"a scene has sides of 64 to {MAX_SIDE} pixels, not {width}x{height}")
         if frames < 1 or not 0 < fps < math.inf:
             raise ValueError(f"frames and fps must be above zero, not {frames!r} and {fps!r}")
         self.width, self.height, self.fps = width, height, fps

@@ -10,14 +10,10 @@ from types import TracebackType
 from typing import Any
 
 import cv2
-import numpy as np
-from numpy.typing import NDArray
 
+from cf_tracker.imaging.frames import check_size
+from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.output import new_file
-
-Frame = NDArray[np.uint8]
-
-MAX_PIXELS = 8192 * 8192
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 VIDEO_SUFFIXES = tuple(_CODECS)
@@ -37,10 +33,7 @@ class VideoReader:
         capture.release()
         if not 0 < self.fps < math.inf:
             raise ValueError(f"{self.path} has no usable frame rate ({self.fps:g})")
-        if self.width * self.height > MAX_PIXELS:
-            raise ValueError(
-                f"{self.path} is {self.width}x{self.height}; the limit is {MAX_PIXELS:,} pixels"
-            )
+        check_size(str(self.path), self.width, self.height)
 
     def __iter__(self) -> Iterator[Frame]:
         return (frame for _, frame in self.stamped())

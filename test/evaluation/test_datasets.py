@@ -40,6 +40,16 @@ def test_a_folder_may_be_groups_a_group_or_a_clip(tmp_path):
         select_clips(clips, ["dog", "cat"])
 
 
+def test_the_table_of_attributes_may_come_from_a_spreadsheet(tmp_path):
+    write_clip(tmp_path / "air/car", frames=2)
+    table = tmp_path / "clips.csv"
+    table.write_text("My clips\r\nName; Group; Attributes\r\ncar; air; SV FM\r\n")
+    assert find_clips(tmp_path)[0].attributes == ("SV", "FM")
+    table.write_text("clip,attributes\ncar,SV\n")
+    with pytest.raises(ValueError, match="needs a header with the columns group, name"):
+        find_clips(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("name", "images", "boxes", "first", "last", "first_x"),
     [

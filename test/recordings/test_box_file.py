@@ -51,6 +51,7 @@ def test_each_way_of_saving_gives_the_same_zero_based_boxes(read, text):
         ("x1,y1,x2,y2\n1,2,3,4\n", "corners or centres"),
         ("frame,stamp,id,x,y,w,h,confidence,state\n", "0-based"),
         ("1,234;2;3;4\n", "'1,234' could be a decimal or thousands"),
+        ("1,5;2;3;4\n1.234;2;3;4\n", "line 2: '1.234' could be a decimal or thousands"),
         ("x,y,w,h\n", "has no x,y,w,h line"),
         ("1,2,3,4\n".encode("utf-16"), "UTF-8"),
     ],

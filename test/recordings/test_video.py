@@ -70,3 +70,10 @@ def test_a_missing_or_damaged_video_is_named(tmp_path):
     (tmp_path / "v.mp4").write_text("not a video")
     with pytest.raises(ValueError, match=r"v\.mp4 is not a video"):
         VideoReader(tmp_path / "v.mp4")
+
+
+def test_a_video_that_is_too_wide_to_track_is_refused_on_opening(tmp_path):
+    with VideoWriter(tmp_path / "wide.avi", 30) as video:
+        video.write(np.zeros((16, 8208, 3), np.uint8))
+    with pytest.raises(ValueError, match="is 8208x16; sides must be 1 to 8192"):
+        VideoReader(video.path)

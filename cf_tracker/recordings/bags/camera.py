@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.bags.definitions import (
     CAMERA_INFO,
     COMPRESSED_IMAGE,
@@ -15,7 +16,6 @@ from cf_tracker.recordings.bags.definitions import (
     builder,
     message,
 )
-from cf_tracker.recordings.video import Frame
 
 FRAME_ID = "camera"
 JPEG_QUALITY = 95
