@@ -60,12 +60,17 @@ class TrackerNode(LifecycleNode):
         self.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
         self._survive_impossible_transitions()
         if self._settings.auto_activate:
-            # Outside the transition, which would swallow the cause of a failure.
-            self._configuration.create_tracker()
-            self.trigger_configure()
+            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                raise ValueError(f"{name} could not be loaded")
             self.trigger_activate()
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            self._configuration.rehearse()
+        except Exception as error:  # noqa: BLE001
+            # rclpy would swallow the cause.
+            self.get_logger().error(f"cannot configure: {error}")
+            return TransitionCallbackReturn.FAILURE
         pipeline = Pipeline(
             self._configuration,
             image_topic=image_topic(self),
@@ -173,7 +178,7 @@ def run() -> int:
     with ros_session():
         try:
             node = TrackerNode()
-        except ValueError as error:
+        except (ImportError, ValueError) as error:
             return refuse_to_start("tracker_node", error)
         rclpy.spin(node)
     return 0

@@ -26,7 +26,7 @@ def ros_session() -> Iterator[None]:
         rclpy.try_shutdown()
 
 
-def refuse_to_start(program: str, error: ValueError) -> int:
-    """Print a bad parameter's one line, and return the exit status."""
+def refuse_to_start(program: str, error: Exception) -> int:
+    """Print the cause in one line, and return the exit status."""
     print(f"{program}: {error}", file=sys.stderr)
     return 2

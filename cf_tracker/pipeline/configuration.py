@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from cf_tracker import create_tracker, tracker_names, tracker_settings
 from cf_tracker.box import MIN_SIDE
 from cf_tracker.settings import Settings, setting
@@ -140,6 +142,13 @@ class Configuration:
     def create_tracker(self) -> Tracker:
         settings = dataclasses.asdict(self.tracker)
         return create_tracker(self.pipeline.tracker, preset=self.pipeline.preset, **settings)
+
+    def rehearse(self) -> None:
+        """Tables and models are made on first use, which must not hold up a camera's frames."""
+        noise = np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8)
+        tracker = self.create_tracker()
+        tracker.init(noise, (40, 40, 48, 48))
+        tracker.update(noise)
 
 
 def overridden(settings: _SettingsT, values: Mapping[str, Any]) -> _SettingsT:
