@@ -30,7 +30,7 @@ def painted(image: Frame, tracks: Iterable[Track], selected_id: str) -> Frame:
     for track in tracks:
         if not track.ended:
             label, result = track.id + " selected" * (track.id == selected_id), track.result
-            draw_track(picture, result.box, result.state, result.confidence, label)
+            draw_track(picture, result.box, result.state, result.confidence, label, result.angle)
     return picture
 
 

@@ -2,46 +2,82 @@
 
 from __future__ import annotations
 
+import dataclasses
 import sys
 from pathlib import Path
 from typing import Any
 
 from cf_tracker import tracker_names
 from cf_tracker.pipeline import Configuration, PipelineSettings
+from cf_tracker.pipeline.configuration import GIVE_UP_AFTER
 from cf_tracker.pipeline.steering import FollowSettings
 from cf_tracker.settings import Declaration, Settings
 from cf_tracker_ros.node_settings import NodeSettings
 
 _HEADING = "### General\n"
+_COLUMNS = "Name", "Default", "Allowed", "Meaning"
 _FOLLOW_HEADING = "## Parameters of `follow_node`\n"
 
 
 def with_current_tables(page: str) -> str:
     """The tables run from their first heading to the end of the page."""
     if _FOLLOW_HEADING in page:
-        lines = [page[: page.index(_FOLLOW_HEADING)] + _FOLLOW_HEADING, *_header("Default")]
+        lines = [page[: page.index(_FOLLOW_HEADING)] + _FOLLOW_HEADING, *_table(*_COLUMNS)]
         return "\n".join([*lines, *_rows(FollowSettings())]) + "\n"
-    lines = [page[: page.index(_HEADING)] + _HEADING, *_header("Default")]
+    lines = [page[: page.index(_HEADING)] + _HEADING, *_table(*_COLUMNS)]
     lines += [*_rows(PipelineSettings()), *_rows(NodeSettings())]
     presets = PipelineSettings.declarations()["preset"].choices
-    for name in tracker_names():
-        variants = [Configuration.from_values({"tracker": name, "preset": p}) for p in presets]
-        lines += ["", f"### With `tracker: {name}`\n", *_header(*(f"`{p}`" for p in presets))]
-        lines += _rows(*(variant.tracker for variant in variants))
-    return "\n".join(lines) + "\n"
+    trackers = {
+        name: [Configuration.from_values({"tracker": name, "preset": p}).tracker for p in presets]
+        for name in tracker_names()
+    }
+    return "\n".join([*lines, *_tracker_settings(trackers), *_presets(trackers)]) + "\n"
 
 
-def _header(*value_columns: str) -> list[str]:
-    columns = ["Name", *value_columns, "Allowed", "Meaning"]
-    return [_row(columns), "|" + "---|" * len(columns)]
+def _tracker_settings(trackers: dict[str, list[Settings]]) -> list[str]:
+    """Each setting once, with the trackers that have it."""
+    owners: dict[tuple[str, ...], list[str]] = {}
+    for tracker, (settings, *_) in trackers.items():
+        base = _base(settings)
+        for name, declaration in settings.declarations().items():
+            cells = f"`{name}`", _text(base[name]), _allowed(declaration), declaration.description
+            owners.setdefault(cells, []).append(tracker)
+    lines = ["", "### Of the trackers\n", *_table("Name", "Base", "Allowed", "Meaning", "Trackers")]
+    for shared, names in owners.items():
+        others = [name for name in trackers if name not in names]
+        but = f"all but {', '.join(others)}" if others else "all"
+        lines.append(_row([*shared, but if len(others) < len(names) else ", ".join(names)]))
+    return lines
 
 
-def _rows(*variants: Settings) -> list[str]:
-    rows = []
-    for name, declaration in variants[0].declarations().items():
-        values = [_text(getattr(variant, name)) for variant in variants]
-        rows.append(_row([f"`{name}`", *values, _allowed(declaration), declaration.description]))
-    return rows
+def _presets(trackers: dict[str, list[Settings]]) -> list[str]:
+    lines = ["", "### Presets\n"]
+    lines += _table("Tracker", "`paper`: changes from the base", "`default`: changes from `paper`")
+    for name, (default, paper) in trackers.items():
+        changes = _changes(_base(paper), paper), _changes(dataclasses.asdict(paper), default)
+        lines.append(_row([f"`{name}`", *changes]))
+    return lines
+
+
+def _base(settings: Settings) -> dict[str, Any]:
+    declared = {field.name: field.default for field in dataclasses.fields(settings)}
+    return {**declared, "give_up_after": GIVE_UP_AFTER}
+
+
+def _changes(before: dict[str, Any], after: Settings) -> str:
+    values = sorted(dataclasses.asdict(after).items())
+    return ", ".join(f"{name} {_text(value)}" for name, value in values if value != before[name])
+
+
+def _table(*columns: str) -> list[str]:
+    return [_row(list(columns)), "|" + "---|" * len(columns)]
+
+
+def _rows(settings: Settings) -> list[str]:
+    return [
+        _row([f"`{name}`", _text(getattr(settings, name)), _allowed(each), each.description])
+        for name, each in settings.declarations().items()
+    ]
 
 
 def _row(cells: list[str]) -> str:

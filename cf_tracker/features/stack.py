@@ -73,6 +73,8 @@ class FeatureStack:
     def _describe(self, patch: Patch) -> Floats:
         cell, margin = self._settings.cell, hog.MARGIN
         hog.describe(patch, 1, cell, self._settings.gradient_noise, self._planes)
+        if len(self._planes) == hog.CHANNELS + 1 and not self._settings.grey_gain:
+            return self._planes
         while self._settings.pool_colour and cell % 2 == 0:
             patch, cell, margin = halved(patch, margin), cell // 2, 0
         colour_names.describe(patch, margin, cell, self._names, self._planes[hog.CHANNELS :])

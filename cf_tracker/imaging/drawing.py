@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 import cv2
@@ -24,10 +25,11 @@ def draw_track(
     state: State | str,
     confidence: float,
     label: str = "",
+    angle: float = 0.0,
 ) -> None:
     """Draw on a BGR `image`, in place: green while tracking, amber coasting, red lost.
 
-    The caption stays in view even when the box does not.
+    The caption stays in view even when the box does not. `angle` turns the box clockwise.
     """
     height, width = image.shape[:2]
     colour = _COLOURS[State(state)]
@@ -37,7 +39,13 @@ def draw_track(
     # OpenCV's coordinates are 32-bit, and a lost box can be anywhere.
     left, right = (round(min(max(value, -20), width + 20)) for value in (x, x + w - 1))
     top, bottom = (round(min(max(value, -20), height + 20)) for value in (y, y + h - 1))
-    cv2.rectangle(image, (left, top), (right, bottom), colour, line)
+    if angle:
+        corners = cv2.boxPoints(((x + w / 2 - 0.5, y + h / 2 - 0.5), (w, h), math.degrees(angle)))
+        cv2.polylines(
+            image, [np.rint(corners).clip(-3e4, 3e4).astype(np.int32)], True, colour, line
+        )
+    else:
+        cv2.rectangle(image, (left, top), (right, bottom), colour, line)
 
     text = f"{label} {State(state)} {confidence:.2f}".strip()
     size, weight = 0.48 * zoom, max(round(zoom), 1)

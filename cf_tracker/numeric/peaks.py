@@ -21,15 +21,27 @@ class Peak(NamedTuple):
     height: float
 
 
-def find_peak(response: Floats, grid: Grid, newton_steps: int) -> Peak:
-    """The highest cell, refined on the map's trigonometric interpolation."""
+def find_peak(response: Floats, grid: Grid, newton_steps: int, parabola: bool = False) -> Peak:
+    """The highest cell, refined on the map's trigonometric interpolation.
+
+    Newton's method fails on a sharp peak midway between cells, unless a `parabola` starts it off.
+    """
     row, column = divmod(int(response.argmax()), grid.columns)
     if response[row, column] == response[grid.rows // 2, grid.columns // 2]:  # as on a blank
         row, column = grid.rows // 2, grid.columns // 2
     peak = Peak(column - grid.columns // 2, row - grid.rows // 2, float(response[row, column]))
     if not newton_steps:
         return peak
+    if parabola:
+        dx, dy = _vertex(response[row], column), _vertex(response[:, column], row)
+        peak = Peak(peak.dx + dx, peak.dy + dy, peak.height)
     return Peak(*_climb(grid.coefficients(response), grid.rows, grid.columns, *peak, newton_steps))
+
+
+def _vertex(line: Floats, index: int) -> float:
+    before, top, after = line.item(index - 1), line.item(index), line.item((index + 1) % len(line))
+    bend = 2 * top - before - after
+    return (after - before) / (2 * bend) if bend > 0 else 0.0
 
 
 @kernel("f4[:, ::1](i8, f8)")

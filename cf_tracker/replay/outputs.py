@@ -98,5 +98,6 @@ def _annotated(frame: ReplayedFrame, size: tuple[int, int] | None) -> Any:
     image: Any = frame.image
     picture = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
     for track in frame.tracks:
-        draw_track(picture, track.result.box, track.result.state, track.result.confidence, track.id)
+        result = track.result
+        draw_track(picture, result.box, result.state, result.confidence, track.id, result.angle)
     return picture if size in (None, picture.shape[1::-1]) else cv2.resize(picture, size)

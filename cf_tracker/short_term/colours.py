@@ -24,10 +24,6 @@ class ColourSettings(Settings):
     histogram_weight: float = setting(0.0, "Share of the colour response.", within=(0, 0.95))
     histogram_rate: float = setting(0.04, "Learning rate of the colour histogram.", within=(0, 1))
 
-    @property
-    def uses_histogram(self) -> bool:
-        return self.histogram_weight > 0
-
 
 class Colours:
     """Works on a window's `pixels`, which are at half its resolution."""

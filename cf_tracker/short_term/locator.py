@@ -42,6 +42,7 @@ class LoopSettings(WindowSettings):
     """How the peak is picked."""
 
     newton_steps: int = setting(5, "Steps that refine the peak between cells.", within=(0, 50))
+    parabolic_start: bool = setting(False, "Start them at a parabola's vertex; for sharp peaks.")
     motion_prior: float = setting(
         0.0, "Preference for the window's centre: 1 / variance, in box sides.", within=(0, 4)
     )
@@ -100,13 +101,16 @@ class FilterLocator:
         make_features: FeatureFactory | None = None,
         sizer: SizeEstimator | None = None,
     ) -> None:
-        self._newton_steps = settings.newton_steps
+        self._refinement = settings.newton_steps, settings.parabolic_start
         self._reuse_within = settings.reuse_within if isinstance(settings, ReuseSettings) else 0
         self.window = window = Window(box, settings)
         patch = window.patch(frame, box)
-        self._features = (make_features or _stacked(settings))(patch, window)
+        if make_features is None:
+            assert isinstance(settings, FeatureSettings)
+            make_features = transformed(FeatureStack(patch, settings))
+        self._features = make_features(patch, window)
         self._colours = None
-        if isinstance(settings, ColourSettings) and settings.uses_histogram:
+        if isinstance(settings, ColourSettings) and settings.histogram_weight:
             self._colours = Colours(patch, window, settings)
         first = self._described(patch, box)
         self._solver = make_solver(first.features, window.centred_label, window)
@@ -173,7 +177,7 @@ class FilterLocator:
 
     def peak(self, scores: Floats) -> Peak:
         scores = scores if self._prior is None else scores * self._prior
-        return find_peak(scores, self.window.grid, self._newton_steps)
+        return find_peak(scores, self.window.grid, *self._refinement)
 
     def sighting(self, sample: Sample, response: Floats, peak: Peak) -> Sighting:
         dx, dy, score = peak
@@ -198,11 +202,14 @@ class FilterLocator:
         return Sample(box, self._features(patch), Colours.pixels(patch) if self._colours else None)
 
     def _search(self, sample: Sample) -> Sighting:
-        scores = response = self.response(sample)
-        if self._colours and sample.colours is not None:
-            scores = self._colours.response(sample.colours, self._level)
-            scores += response
+        response = self.response(sample)
+        scores = response + self._colour_response(sample) if self._colours else response
         return self.sighting(sample, response, self.peak(scores))
+
+    def _colour_response(self, sample: Sample) -> Floats:
+        assert self._colours is not None
+        assert sample.colours is not None
+        return self._colours.response(sample.colours, self._level)
 
     def _best_size(
         self, frame: Frame, around: Box, middle: Sighting, settings: PyramidSettings
@@ -224,11 +231,6 @@ def _score(sighting: Sighting) -> float:
     return sighting.score
 
 
-def _stacked(settings: LoopSettings) -> FeatureFactory:
-    assert isinstance(settings, FeatureSettings)
-
-    def make(first: Patch, window: Window) -> Features:
-        stack = FeatureStack(first, settings)
-        return lambda patch: window.grid.spectrum(stack(patch))
-
-    return make
+def transformed(describe: Callable[[Patch], Floats]) -> FeatureFactory:
+    """Features that are the spectrum of a (rows, columns, channels) map."""
+    return lambda _, window: lambda patch: window.grid.spectrum(describe(patch))

@@ -15,6 +15,25 @@ if TYPE_CHECKING:
 _MODULES = {
     "strcf": "strcf",
     "dsst": "dsst",
+    "mosse": "mosse",
+    "csk": "csk",
+    "kcf": "kcf",
+    "cn": "cn",
+    "stc": "stc",
+    "samf": "samf",
+    "fdsst": "fdsst",
+    "ldes": "ldes",
+    "cflb": "cflb",
+    "bacf": "bacf",
+    "srdcf": "srdcf",
+    "autotrack": "autotrack",
+    "drcf": "drcf",
+    "staple": "staple",
+    "mcct-h": "mcct_h",
+    "parts": "parts",
+    "eco-hc": "eco_hc",
+    "hcf": "hcf",
+    "eco": "eco",
 }
 
 
@@ -36,7 +55,11 @@ def create_tracker(name: str = "strcf", preset: str = "default", **settings: Any
     chosen: Any = tracker_settings(name, preset).changed(**settings)
     from cf_tracker.tracker import Tracker
 
-    return Tracker(chosen, functools.partial(_module(name).start, settings=chosen))
+    module = _module(name)
+    if hasattr(module, "load"):  # weights: a missing file shows now, and not in the first frame
+        module.load(chosen)
+    kind: type[Tracker] = getattr(module, "TRACKER", Tracker)
+    return kind(chosen, functools.partial(module.start, settings=chosen))
 
 
 def _module(name: str) -> ModuleType:

@@ -27,7 +27,9 @@ def test_multiply_refuses_shapes_it_would_overrun():
         multiply(noise(3, 4), noise(4, 7))
 
 
-@pytest.mark.parametrize("shape", [(8, 8), (9, 12), (36, 37), (41, 41), (120, 131), (251, 160), (190, 221)])
+@pytest.mark.parametrize(
+    "shape", [(8, 8), (9, 12), (36, 37), (41, 41), (120, 131), (251, 160), (190, 221)]
+)
 def test_spectrum_is_the_dft_of_the_tapered_grid(shape):
     rows, columns = shape
     features = noise(rows, columns, 8)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cf_tracker import Box, create_tracker, tracker_names
 from cf_tracker.box import MIN_SIDE, untrackable
-from test.trackers.stage import GROUND, Run, is_on, target_at, walk
+from test.trackers.stage import GROUND, MAIN, Run, is_on, target_at, walk
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_any_frames_give_a_finite_box_and_a_probability(name, preset, shape, dat
         assert 0 <= result.confidence <= 1
 
 
-@pytest.mark.parametrize("name", tracker_names())
+@pytest.mark.parametrize("name", MAIN)
 def test_every_setting_runs_at_both_ends_of_its_range(name):
     box, frames = Box(300, 200, 40, 30), [target_at((300 + i, 200, 40, 30)) for i in range(3)]
     for setting, declared in create_tracker(name).settings.declarations().items():

@@ -1,0 +1,53 @@
+"""fDSST: Danelljan, Häger, Khan and Felsberg, TPAMI 2017."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cf_tracker.box import Box
+from cf_tracker.features.stack import FeatureSettings, FeatureStack
+from cf_tracker.filters.compressed import CompressedFilter, Compression
+from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
+from cf_tracker.numeric.arrays import Floats, Frame
+from cf_tracker.recovery.supervisor import SupervisorSettings
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.short_term.locator import (
+    FilterLocator,
+    LoopSettings,
+)
+from cf_tracker.short_term.window import Window
+from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
+
+
+@dataclass(frozen=True)
+class FdsstSettings(SupervisorSettings, RidgeSettings, SizeSettings, FeatureSettings, LoopSettings):
+    """Every setting of `fdsst`."""
+
+
+PRESETS = presets(
+    FdsstSettings(
+        **FAST_SCALE_FILTER,
+        size_subdivisions=2,
+        window=3.0,
+        window_squareness=0.0,
+        min_window=32,
+        max_window=160,
+        colour_gain=0.0,
+    ),
+    min_window=96,
+)
+
+
+def start(frame: Frame, box: Box, settings: FdsstSettings) -> FilterLocator:
+    def solver(sample: Floats, label: Floats, window: Window) -> CompressedFilter:
+        return CompressedFilter(
+            sample,
+            window.grid,
+            settings.learning_rate,
+            Compression(components=18),
+            lambda small: RidgeFilter(small, label, settings),
+        )
+
+    return FilterLocator(
+        frame, box, settings, solver, lambda first, _: FeatureStack(first, settings)
+    )

@@ -1,0 +1,37 @@
+"""MCCT-H, multi-cue: Wang, Zhou, Tian, Hong, Wang and Li, CVPR 2018."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cf_tracker.box import Box
+from cf_tracker.numeric.arrays import Frame
+from cf_tracker.recovery.supervisor import SupervisorSettings
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.short_term.experts import ExpertLocator, ExpertSettings
+from cf_tracker.trackers.presets import presets
+
+
+@dataclass(frozen=True)
+class McctHSettings(SupervisorSettings, SizeSettings, ExpertSettings):
+    """Every setting of `mcct-h`."""
+
+
+PRESETS = presets(
+    McctHSettings(
+        window=2.1,
+        window_squareness=0.5,
+        min_window=150,
+        max_window=150,
+        learning_rate=0.01,
+        scale_samples=33,
+        label_sigma=0.1,
+        histogram_weight=0.3,
+        regularisation=0.1,
+        size_sigma=33**0.5 / 2,
+    ),
+)
+
+
+def start(frame: Frame, box: Box, settings: McctHSettings) -> ExpertLocator:
+    return ExpertLocator(frame, box, settings)

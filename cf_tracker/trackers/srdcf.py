@@ -1,0 +1,47 @@
+"""SRDCF, spatially regularised: Danelljan, Häger, Khan and Felsberg, ICCV 2015."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cf_tracker.box import Box
+from cf_tracker.features.stack import FeatureSettings
+from cf_tracker.filters.gauss_seidel import SweepSettings, SweptFilter
+from cf_tracker.numeric.arrays import Frame
+from cf_tracker.recovery.supervisor import SupervisorSettings
+from cf_tracker.short_term.locator import (
+    FilterLocator,
+    LoopSettings,
+    PyramidSettings,
+)
+from cf_tracker.trackers.presets import presets
+
+
+@dataclass(frozen=True)
+class SrdcfSettings(
+    SupervisorSettings, SweepSettings, PyramidSettings, FeatureSettings, LoopSettings
+):
+    """Every setting of `srdcf`."""
+
+
+PRESETS = presets(
+    SrdcfSettings(
+        window=4.0,
+        min_window=140,
+        max_window=140,
+        grey_gain=0.0,
+        colour_gain=0.0,
+        pyramid_levels=7,
+    ),
+)
+
+
+def start(frame: Frame, box: Box, settings: SrdcfSettings) -> FilterLocator:
+    return FilterLocator(
+        frame,
+        box,
+        settings,
+        lambda sample, label, window: SweptFilter(
+            sample, label, settings, window.grid, window.target
+        ),
+    )
