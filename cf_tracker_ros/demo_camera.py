@@ -92,7 +92,7 @@ def _report(index: int, frame: Frame, track: TrackStatus) -> None:
     sides = "".join(f"{value:8.1f}" for value in box)
     print(f"{index:5d}{sides}{track.confidence:12.2f}  {state or track.reason}", flush=True)
     if state is not None:
-        draw_track(frame, box, state, track.confidence)
+        draw_track(frame, box, state, track.confidence, angle=track.bbox.center.theta)
 
 
 def _footage(video: Path | None, box: Box | None) -> tuple[Scene | VideoReader, Box]:

@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
             states[result.state] += 1
             if annotated:
                 picture = frame.copy()
-                draw_track(picture, result.box, result.state, result.confidence)
+                draw_track(picture, result.box, result.state, result.confidence, angle=result.angle)
                 annotated.write(picture)
     counts = state_counts(states)
     print(f"{states.total()} frames ({counts}) written to {' and '.join(map(str, outputs))}")
