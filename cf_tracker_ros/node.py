@@ -20,7 +20,7 @@ from cf_tracker_ros.diagnostics import Diagnostics
 from cf_tracker_ros.inputs import Inputs, image_topic
 from cf_tracker_ros.node_settings import NodeSettings
 from cf_tracker_ros.parameters import declare_parameters, given_values
-from cf_tracker_ros.process import settle_memory
+from cf_tracker_ros.process import load_numba, settle_memory
 from cf_tracker_ros.publisher import create_publisher
 from cf_tracker_ros.services import TrackingServices
 from cf_tracker_ros.session import refuse_to_start, ros_session
@@ -41,6 +41,7 @@ class TrackerNode(LifecycleNode):
         self._settings = overridden(NodeSettings(), self._values)
         name = overridden(PipelineSettings(), self._values).tracker
         self.get_logger().info(f"loading {name}; a first run takes a while to compile kernels")
+        load_numba()
         self._configuration = Configuration.from_values(self._values)
         self._relay: Relay | None = None
         self._inputs: Inputs | None = None

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import importlib
 import os
+import sys
 
 _THREAD_LIMITS = (
     "MKL_NUM_THREADS",
@@ -28,6 +30,17 @@ def tune_process() -> None:
     libc.mallopt(_M_TRIM_THRESHOLD, 256 << 20)
     # Loading Numba makes many objects and little garbage. `settle_memory` undoes this.
     gc.set_threshold(50_000)
+
+
+def load_numba() -> None:
+    """Numba imports these two only to see whether they exist, which takes 0.3 s."""
+    hidden = [name for name in ("coverage", "scipy.linalg") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        importlib.import_module("numba.np.arraymath")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def settle_memory() -> None:
