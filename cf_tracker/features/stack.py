@@ -25,7 +25,7 @@ class GradientSettings(Settings):
 
 
 @dataclass(frozen=True)
-class FeatureSettings(GradientSettings):
+class StackSettings(GradientSettings):
     """What describes the target."""
 
     cell: int = setting(
@@ -35,6 +35,12 @@ class FeatureSettings(GradientSettings):
     grey_gain: float = setting(1.0, "Weight of the grey channel.", within=(0, 10))
     colour_gain: float = setting(1.0, "Weight of the colour names; 0 drops them.", within=(0, 10))
     pool_colour: bool = setting(False, "Name the colour of 2x2 blocks, not of pixels; faster.")
+
+
+@dataclass(frozen=True)
+class FeatureSettings(StackSettings):
+    """The same, with a choice to compress it."""
+
     channels: int = setting(
         0, "Principal components kept, 0 for all channels. More is slower.", within=(0, 32)
     )
@@ -43,7 +49,7 @@ class FeatureSettings(GradientSettings):
 class FeatureStack:
     """Describes patches of the size of the one it is built from, which also fixes its PCA."""
 
-    def __init__(self, patch: Patch, settings: FeatureSettings) -> None:
+    def __init__(self, patch: Patch, settings: StackSettings) -> None:
         self._settings = settings
         self._shape = [(side - 2 * hog.MARGIN) // settings.cell for side in patch.shape]
         self._names = colour_names.table()
@@ -55,7 +61,7 @@ class FeatureStack:
         self._padded = np.zeros((len(gains) + -len(gains) % LANES, cells), np.float32)
         self._planes = self._padded[: len(gains)]
         self._projection = None
-        if settings.channels:
+        if isinstance(settings, FeatureSettings) and settings.channels:
             selection = np.diag(gains).compress(np.array(gains) != 0, axis=1)
             projection = selection @ self._components(patch, selection)[:, : settings.channels]
             padding = (0, 0), (0, -projection.shape[1] % LANES)

@@ -11,14 +11,8 @@ import numpy as np
 from cf_tracker.filters.admm import Admm, AdmmSettings
 from cf_tracker.filters.solver import CENTRE, Offset, correlate
 from cf_tracker.numeric.arrays import Floats
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
-from cf_tracker.numeric.spectra import (
-    centred,
-    dot,
-    parseval_weights,
-)
+from cf_tracker.numeric.fourier import Grid
+from cf_tracker.numeric.spectra import centred, dot, parseval_weights
 from cf_tracker.settings import setting
 
 _LOCAL_GAIN = 0.2
@@ -51,14 +45,15 @@ class AutomaticFilter:
 
     def train(self, sample: Floats, label: Floats, pace: float, offset: Offset = CENTRE) -> None:
         settings, previous = self._settings, self._filter
-        sample = centred(sample, self._grid, offset)
-        before, response = self._last_response, self._grid.response_map(self.respond(sample))
-        self._last_response = response
+        back = -math.floor(offset[1]), -math.floor(offset[0])
+        response = np.roll(self._grid.response_map(self.respond(sample)), back, axis=(0, 1))
+        before, self._last_response = self._last_response, response
         before = response if before is None else before
         variation = abs(response - before) / (abs(before) + np.float32(1e-12))
         overall = math.sqrt(np.square(variation).sum())
         if overall > settings.variation_limit:
             return
+        sample = centred(sample, self._grid, offset)
         reference = settings.temporal_ceiling / (1 + math.log1p(_GLOBAL_GAIN * overall)) / pace
 
         def next_mu(latest: Floats) -> float:

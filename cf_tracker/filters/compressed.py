@@ -11,9 +11,7 @@ import numpy as np
 from cf_tracker.filters.solver import CENTRE, Offset, Solver, paced
 from cf_tracker.numeric.arrays import Floats
 from cf_tracker.numeric.components import follow_axes, principal_axes, second_moments
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
+from cf_tracker.numeric.fourier import Grid
 from cf_tracker.numeric.lanes import LANES
 from cf_tracker.numeric.matrix import blend, multiply
 

@@ -13,13 +13,9 @@ from cf_tracker.filters.sample_space import SampleSpace
 from cf_tracker.filters.solver import CENTRE, Offset, correlate, paced
 from cf_tracker.numeric.arrays import Floats
 from cf_tracker.numeric.conjugate import Momentum
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
+from cf_tracker.numeric.fourier import Grid
 from cf_tracker.numeric.matrix import blend
-from cf_tracker.numeric.spectra import (
-    centred,
-)
+from cf_tracker.numeric.spectra import centred
 from cf_tracker.settings import setting
 
 _EVERY_FRAME_UNTIL = 10

@@ -9,10 +9,7 @@ import numpy as np
 from cf_tracker.filters.ridge import RidgeSettings
 from cf_tracker.filters.solver import CENTRE, Offset, paced
 from cf_tracker.numeric.arrays import Array, Floats
-from cf_tracker.numeric.spectra import (
-    as_complex,
-    as_plane,
-)
+from cf_tracker.numeric.spectra import as_complex, as_plane
 
 
 class DeconvolutionFilter:

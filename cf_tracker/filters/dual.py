@@ -10,9 +10,7 @@ import numpy as np
 from cf_tracker.filters.ridge import RidgeSettings
 from cf_tracker.filters.solver import CENTRE, Offset, correlate, paced
 from cf_tracker.numeric.arrays import Floats
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
+from cf_tracker.numeric.fourier import Grid
 from cf_tracker.numeric.matrix import blend
 from cf_tracker.numeric.spectra import (
     as_complex,

@@ -15,11 +15,7 @@ from cf_tracker.filters.solver import correlate
 from cf_tracker.numeric.arrays import Floats
 from cf_tracker.numeric.conjugate import descend
 from cf_tracker.numeric.matrix import multiply
-from cf_tracker.numeric.spectra import (
-    add_product,
-    conjugate,
-    product,
-)
+from cf_tracker.numeric.spectra import add_product, conjugate, product
 
 _INNER_STEPS = 15
 _REGULARISATION = 1e-7

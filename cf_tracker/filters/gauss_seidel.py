@@ -11,17 +11,10 @@ from cf_tracker.filters.normal import NormalEquations
 from cf_tracker.filters.penalty import PenaltySettings, SpatialPenalty, pull
 from cf_tracker.filters.solver import CENTRE, Offset, correlate, paced
 from cf_tracker.numeric.arrays import Array, Floats
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
+from cf_tracker.numeric.fourier import Grid
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.numeric.lanes import LANES, load, splat, store
-from cf_tracker.numeric.spectra import (
-    add_product,
-    centred,
-    impulse,
-    product,
-)
+from cf_tracker.numeric.spectra import add_product, centred, impulse, product
 from cf_tracker.settings import setting
 
 _FIRST_STEPS = 60

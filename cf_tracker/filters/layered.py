@@ -8,9 +8,7 @@ import numpy as np
 
 from cf_tracker.filters.solver import CENTRE, Offset, Solver
 from cf_tracker.numeric.arrays import Floats
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
+from cf_tracker.numeric.fourier import Grid
 
 
 class LayeredFilter:

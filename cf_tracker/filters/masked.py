@@ -11,15 +11,10 @@ from cf_tracker.filters.admm import Admm, AdmmSettings
 from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
 from cf_tracker.filters.solver import CENTRE, Offset, correlate, paced
 from cf_tracker.numeric.arrays import Array, Floats
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
+from cf_tracker.numeric.fourier import Grid
 from cf_tracker.numeric.lanes import LANES
 from cf_tracker.numeric.matrix import blend
-from cf_tracker.numeric.spectra import (
-    centred,
-    conjugate,
-)
+from cf_tracker.numeric.spectra import centred, conjugate
 
 
 @dataclass(frozen=True)

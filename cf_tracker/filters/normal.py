@@ -13,14 +13,8 @@ from cf_tracker.filters.penalty import SpatialPenalty
 from cf_tracker.filters.solver import correlate
 from cf_tracker.numeric.arrays import Floats
 from cf_tracker.numeric.conjugate import Momentum, descend
-from cf_tracker.numeric.fourier import (
-    Grid,
-)
-from cf_tracker.numeric.spectra import (
-    add_product,
-    conjugate,
-    parseval_weights,
-)
+from cf_tracker.numeric.fourier import Grid
+from cf_tracker.numeric.spectra import add_product, conjugate, parseval_weights
 
 _OWN_SHARE = 0.75
 """In the preconditioner: of a channel's energy against the mean, and of data against penalty."""

@@ -12,10 +12,7 @@ from typing import Any
 import numpy as np
 
 from cf_tracker.numeric.arrays import Array, Floats
-from cf_tracker.numeric.fourier import (
-    Grid,
-    lags,
-)
+from cf_tracker.numeric.fourier import Grid, lags
 from cf_tracker.numeric.jit import helper, kernel
 from cf_tracker.numeric.lanes import LANES, load, splat, store
 from cf_tracker.settings import Settings, setting

@@ -6,9 +6,7 @@ import numpy as np
 
 from cf_tracker.numeric.arrays import Array, Floats
 from cf_tracker.numeric.matrix import blend
-from cf_tracker.numeric.spectra import (
-    dot,
-)
+from cf_tracker.numeric.spectra import dot
 
 _FORGOTTEN_AFTER = 2
 """A sample is dropped when it has faded for this many times the memory's size in frames."""

@@ -15,12 +15,7 @@ from cf_tracker.features.stack import GradientSettings
 from cf_tracker.filters.solver import correlate, paced
 from cf_tracker.imaging.warping import log_polar
 from cf_tracker.numeric.arrays import Floats, Frame
-from cf_tracker.numeric.fourier import (
-    basis,
-    forward,
-    grid_of,
-    lags,
-)
+from cf_tracker.numeric.fourier import basis, forward, grid_of, lags
 from cf_tracker.numeric.matrix import blend
 from cf_tracker.numeric.peaks import find_peak
 from cf_tracker.settings import setting
@@ -42,12 +37,10 @@ class PolarSettings(GradientSettings):
     """How scale and rotation are measured."""
 
     polar_context: float = setting(
-        1.8, "Diameter of the log-polar sample over the box's side.", within=(0.5, 4)
+        2.2, "Diameter of the log-polar sample over the box's side.", within=(0.5, 4)
     )
     polar_rate: float = setting(0.015, "Learning rate of its template.", within=(0, 1))
-    polar_gain: float = setting(
-        0.25, "Share of a measured change taken in one step.", within=(0, 1)
-    )
+    polar_gain: float = setting(0.4, "Share of a measured change taken in one step.", within=(0, 1))
 
 
 class Similarity(NamedTuple):

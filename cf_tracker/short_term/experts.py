@@ -10,37 +10,35 @@ import numpy as np
 
 from cf_tracker.box import Box
 from cf_tracker.features import hog
-from cf_tracker.features.stack import FeatureSettings, FeatureStack
+from cf_tracker.features.stack import FeatureStack, StackSettings
 from cf_tracker.filters.ensemble import Ensemble
 from cf_tracker.filters.ridge import RidgeSettings
 from cf_tracker.filters.solver import CENTRE, Offset
 from cf_tracker.numeric.arrays import Array, Floats, Frame, Patch
+from cf_tracker.numeric.fourier import lags
 from cf_tracker.numeric.lanes import LANES
 from cf_tracker.settings import setting
 from cf_tracker.short_term.colours import ColourSettings
 from cf_tracker.short_term.interface import Sighting
-from cf_tracker.short_term.locator import (
-    Features,
-    FilterLocator,
-    LoopSettings,
-    Sample,
-)
+from cf_tracker.short_term.locator import Features, FilterLocator, LoopSettings, Sample
 from cf_tracker.short_term.window import Window
 
 _PERIOD = 5
 _RECENCY = 1.1 ** np.arange(_PERIOD) / (1.1 ** np.arange(_PERIOD)).sum()
 _AGREEMENT_SHARE = 0.1
 """Of reliability; the rest is smoothness."""
+_LEAST_MASK = 0.05
+"""A mask that keeps less of the window means that the light has changed, and is not used."""
 _DOUBT_BELOW = 0.6
 """Of the usual quality. Below it, learning slows with the cube."""
 
 
 @dataclass(frozen=True)
-class ExpertSettings(RidgeSettings, ColourSettings, FeatureSettings, LoopSettings):
+class ExpertSettings(RidgeSettings, ColourSettings, StackSettings, LoopSettings):
     """How the experts learn."""
 
     mask_floor: float = setting(
-        0.4, "Least weight of a cell whose colour is not the target's.", within=(0, 1)
+        0.6, "Least weight of a cell whose colour is not the target's.", within=(0, 1)
     )
 
 
@@ -73,6 +71,8 @@ class ExpertLocator(FilterLocator):
         super().__init__(frame, box, settings, make_solver, make_features)
         self._ballot = Ballot(np.array([box.centre]), np.empty((0, 7, 7)), np.empty((0, 7)), 0.0)
         self._quality_sum, self._rated = 0.0, 0
+        grid, reach = self.window.grid, sum(self.window.target) / 4 + 0.5
+        self._within_reach = np.maximum.outer(abs(lags(grid.rows)), abs(lags(grid.columns))) < reach
 
     def adopt(self, frame: Frame, sighting: Sighting, pace: float, resizing: float) -> Box:
         self._ballot = sighting.sample.notes
@@ -93,14 +93,16 @@ class ExpertLocator(FilterLocator):
         features = sample.features
         if self._colours and sample.colours is not None:
             chances = self._colours.chances(sample.colours)
-            features *= np.maximum(chances / (chances.max() + 1e-6), self._faintest)[:, :, None]
+            chances /= chances.max() + 1e-6
+            if chances.mean() > _LEAST_MASK:
+                features *= np.maximum(chances, self._faintest)[:, :, None]
         return sample._replace(features=_groups(self.window.grid.spectrum(features)))
 
     def _search(self, sample: Sample) -> Sighting:
         planes = self._solver.respond_each(sample.features)
         responses = [self.window.grid.response_map(plane) for plane in planes]
         colour = self._colour_response(sample) if self._colours else np.float32(0)
-        peaks = [self.peak(response + colour) for response in responses]
+        peaks = [self.peak((response + colour) * self._within_reach) for response in responses]
         moves = np.array(peaks)[:, :2] * self.window.cell_size(sample.box)
         size, centres = np.array(sample.box[2:]), moves + sample.box.centre
 
@@ -112,7 +114,8 @@ class ExpertLocator(FilterLocator):
         best, quality = len(peaks) - 1, 0.0
         if len(agreements) == _PERIOD:
             reliability = _reliability(agreements, smoothness)
-            ratios = [(r.max() - r.mean()) / (r.std() + 1e-9) for r in responses[:3]]
+            near = [response[self._within_reach] for response in responses[:3]]
+            ratios = [(each.max() - each.mean()) / (each.std() + 1e-9) for each in near]
             best -= int(reliability[::-1].argmax())  # a tie goes to the larger set
             quality = float(reliability.mean() * np.mean(ratios)) + 1e-9
         sample = sample._replace(notes=Ballot(centres, agreements, smoothness, quality))

@@ -20,10 +20,7 @@ from cf_tracker.numeric.components import principal_axes, second_moments
 from cf_tracker.numeric.lanes import LANES
 from cf_tracker.numeric.matrix import multiply
 from cf_tracker.numeric.spectra import used_channels
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings
 from cf_tracker.short_term.window import Window
 
 

@@ -11,11 +11,7 @@ from cf_tracker.filters.automatic import AutomaticFilter, AutomaticSettings
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    ReuseSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, ReuseSettings
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 
@@ -40,7 +36,7 @@ PRESETS = presets(
         scale_samples=33,
         scale_step=1.03,
         size_sigma=33**0.5 / 2,
-    ),
+    )
 )
 
 

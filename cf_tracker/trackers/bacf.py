@@ -10,11 +10,7 @@ from cf_tracker.filters.admm import Admm
 from cf_tracker.filters.masked import MaskedFilter, MaskedSettings
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    PyramidSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, PyramidSettings
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 
@@ -27,12 +23,7 @@ class BacfSettings(
 
 
 PRESETS = presets(
-    BacfSettings(
-        grey_gain=0.0,
-        colour_gain=0.0,
-        learning_rate=0.013,
-        pyramid_levels=5,
-    ),
+    BacfSettings(grey_gain=0.0, colour_gain=0.0, learning_rate=0.013, pyramid_levels=5)
 )
 
 

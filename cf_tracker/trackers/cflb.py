@@ -10,11 +10,7 @@ from cf_tracker.filters.admm import Admm
 from cf_tracker.filters.masked import MaskedRidgeFilter, MaskedSettings
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    transformed,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 
@@ -34,7 +30,7 @@ PRESETS = presets(
         spatial_penalty=0.01,
         penalty_growth=4.0,
         admm_passes=4,
-    ),
+    )
 )
 
 

@@ -10,10 +10,7 @@ from cf_tracker.filters.compressed import CompressedFilter, Compression
 from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 
@@ -34,7 +31,7 @@ PRESETS = presets(
         newton_steps=0,
         learning_rate=0.075,
         kernel_sigma=0.2,
-    ),
+    )
 )
 
 

@@ -9,11 +9,7 @@ from cf_tracker.features import pixels
 from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    transformed,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.trackers.presets import presets
 
 
@@ -31,7 +27,7 @@ PRESETS = presets(
         newton_steps=0,
         learning_rate=0.075,
         kernel_sigma=0.2,
-    ),
+    )
 )
 
 

@@ -12,11 +12,7 @@ from cf_tracker.filters.masked import MaskedFilter, MaskedSettings
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    ReuseSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, ReuseSettings
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 
@@ -41,7 +37,7 @@ PRESETS = presets(
         penalty_growth=0.1,
         scale_samples=33,
         scale_step=1.0385,
-    ),
+    )
 )
 
 

@@ -11,10 +11,7 @@ from cf_tracker.networks.resnet import BackboneSettings, ResNet, resnet
 from cf_tracker.numeric.arrays import Frame, Patch
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    ReuseSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, ReuseSettings
 from cf_tracker.short_term.operator import OperatorSettings, operator_locator
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
 
@@ -41,7 +38,7 @@ PRESETS = presets(
         label_sigma=1 / 12,
         sample_weight=0.01,
         projection_steps=5,
-    ),
+    )
 )
 
 

@@ -10,10 +10,7 @@ from cf_tracker.features.blocks import Block, gradient_block
 from cf_tracker.numeric.arrays import Frame, Patch
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    ReuseSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, ReuseSettings
 from cf_tracker.short_term.operator import OperatorSettings, operator_locator
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
 
@@ -35,7 +32,7 @@ PRESETS = presets(
         centre_penalty=1e-4,
         edge_penalty=1e-2,
         window=4.0,
-    ),
+    )
 )
 
 

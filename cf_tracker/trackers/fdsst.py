@@ -5,22 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cf_tracker.box import Box
-from cf_tracker.features.stack import FeatureSettings, FeatureStack
+from cf_tracker.features.stack import FeatureStack, StackSettings
 from cf_tracker.filters.compressed import CompressedFilter, Compression
 from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
 
 
 @dataclass(frozen=True)
-class FdsstSettings(SupervisorSettings, RidgeSettings, SizeSettings, FeatureSettings, LoopSettings):
+class FdsstSettings(SupervisorSettings, RidgeSettings, SizeSettings, StackSettings, LoopSettings):
     """Every setting of `fdsst`."""
 
 

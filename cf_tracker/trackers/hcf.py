@@ -15,12 +15,7 @@ from cf_tracker.networks.resnet import BackboneSettings, ResNet, resnet
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.settings import setting
-from cf_tracker.short_term.locator import (
-    Features,
-    FilterLocator,
-    LoopSettings,
-    ReuseSettings,
-)
+from cf_tracker.short_term.locator import Features, FilterLocator, LoopSettings, ReuseSettings
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 
@@ -46,7 +41,7 @@ PRESETS = presets(
         regularisation=1e-4,
         learning_rate=0.01,
         reuse_within=4.0,
-    ),
+    )
 )
 
 

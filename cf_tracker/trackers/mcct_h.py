@@ -19,17 +19,18 @@ class McctHSettings(SupervisorSettings, SizeSettings, ExpertSettings):
 
 PRESETS = presets(
     McctHSettings(
-        window=2.1,
+        window=2.5,
         window_squareness=0.5,
         min_window=150,
         max_window=150,
         learning_rate=0.01,
         scale_samples=33,
+        scale_step=1.03,
         label_sigma=0.1,
         histogram_weight=0.3,
         regularisation=0.1,
         size_sigma=33**0.5 / 2,
-    ),
+    )
 )
 
 

@@ -12,11 +12,7 @@ from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
 from cf_tracker.imaging.warping import turned
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    transformed,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 from cf_tracker.trackers.unjudged import UnjudgedTracker

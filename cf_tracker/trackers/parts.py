@@ -27,7 +27,7 @@ PRESETS = presets(
         grey_gain=0.0,
         colour_gain=0.0,
         learning_rate=0.02,
-    ),
+    )
 )
 
 

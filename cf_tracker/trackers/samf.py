@@ -9,11 +9,7 @@ from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    PyramidSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, PyramidSettings
 from cf_tracker.trackers.presets import presets
 
 

@@ -9,11 +9,7 @@ from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.gauss_seidel import SweepSettings, SweptFilter
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-    PyramidSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings, PyramidSettings
 from cf_tracker.trackers.presets import presets
 
 
@@ -26,13 +22,8 @@ class SrdcfSettings(
 
 PRESETS = presets(
     SrdcfSettings(
-        window=4.0,
-        min_window=140,
-        max_window=140,
-        grey_gain=0.0,
-        colour_gain=0.0,
-        pyramid_levels=7,
-    ),
+        window=4.0, min_window=140, max_window=140, grey_gain=0.0, colour_gain=0.0, pyramid_levels=7
+    )
 )
 
 

@@ -11,10 +11,7 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.short_term.colours import ColourSettings
-from cf_tracker.short_term.locator import (
-    FilterLocator,
-    LoopSettings,
-)
+from cf_tracker.short_term.locator import FilterLocator, LoopSettings
 from cf_tracker.trackers.presets import presets
 
 
@@ -37,7 +34,7 @@ PRESETS = presets(
         colour_gain=0.0,
         regularisation=1.0,
         histogram_weight=0.3,
-    ),
+    )
 )
 
 

@@ -14,11 +14,7 @@ from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
 from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.peak_ratio import PeakRatio, PeakRatioSettings
-from cf_tracker.short_term.locator import (
-    Features,
-    FilterLocator,
-    LoopSettings,
-)
+from cf_tracker.short_term.locator import Features, FilterLocator, LoopSettings
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
 

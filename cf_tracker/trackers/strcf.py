@@ -29,7 +29,7 @@ PRESETS = {
         spatial_penalty=2.5,
         anchor_rate=0.004,
     ),
-    "paper": StrcfSettings(pyramid_levels=5),
+    "paper": StrcfSettings(pyramid_levels=5, pyramid_climb=False),
 }
 
 

@@ -15,7 +15,7 @@ from cf_tracker.recovery.supervisor import Supervisor
 from cf_tracker.result import Result
 from cf_tracker.tracker import Tracker
 
-_EVEN_ODDS, _SLOPE = 2.0, 2.0
+_EVEN_ODDS, _SLOPE = 1.7, 1.2
 """The log-odds rise with the log of the peak-to-sidelobe ratio, from zero at `_EVEN_ODDS`."""
 
 

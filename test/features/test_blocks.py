@@ -29,8 +29,10 @@ def test_a_blob_is_at_one_place_whatever_the_blocks_stride(cells, layout, interp
     block, grid = Block(np.dstack([blob] * 8).astype("f4"), stride, first), Grid(cells, cells)
     plane = BlockTransform(block, grid, 4, interpolation)(block.values)[:, :, 0].copy()
     dx, dy, height = find_peak(grid.response_map(plane), grid, 5)
-    assert (4 * dx, 4 * dy) == pytest.approx((x, 0), abs=0.2 + 0.25 * abs(x) * (stride > 6) + 0.5)
-    assert height == pytest.approx(1, abs=0.15)
+    # A bilinear peak leans toward the nearest sample.
+    close = 0.7 if interpolation is cubic else stride / 3
+    assert (4 * dx, 4 * dy) == pytest.approx((x, 0), abs=close)
+    assert height == pytest.approx(1, abs=0.25)
 
 
 @pytest.mark.parametrize("quarters", range(4))

@@ -8,8 +8,11 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cf_tracker import Box, create_tracker, tracker_names, tracker_settings
+from cf_tracker.recovery.supervisor import SupervisorSettings
 from test.trackers import stage
 from test.trackers.stage import BAR, GROUND, Run, frame_with, is_on, walk
 
@@ -119,6 +122,24 @@ def test_a_start_on_a_blank_frame_is_finite_and_not_trusted(name):
     tracker.init(blank, BOX)
     assert tracker.update(blank).state != "tracking"
     assert np.isfinite(tracker.update(target_at(BOX)).box).all()
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(tracker_names()), st.data())
+def test_a_setting_at_an_end_of_its_range_gives_finite_results(name, data):
+    declared = tracker_settings(name).declarations()
+    ends = {
+        setting: (False, True) if each.kind is bool else (each.low, each.high)
+        for setting, each in declared.items()
+        if each.kind is not str and setting not in SupervisorSettings.declarations()
+    }
+    setting = data.draw(st.sampled_from(sorted(ends)))
+    run = Run(
+        name, BOX, frame=target_at(BOX), **{setting: data.draw(st.sampled_from(ends[setting]))}
+    )
+    for frame in (target_at(BOX.moved(2, 1)), target_at(BOX), GROUND):
+        result = run.see(frame)
+        assert np.isfinite([*result.box, result.confidence, result.angle]).all()
 
 
 def turned_by(angle):
