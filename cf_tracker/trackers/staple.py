@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from cf_tracker.box import Box
@@ -14,6 +15,8 @@ from cf_tracker.short_term.colours import ColourSettings
 from cf_tracker.short_term.locator import FilterLocator, LoopSettings
 from cf_tracker.trackers.presets import presets
 
+_WIDEST = 8.0
+
 
 @dataclass(frozen=True)
 class StapleSettings(
@@ -24,7 +27,7 @@ class StapleSettings(
 
 PRESETS = presets(
     StapleSettings(
-        window=2.1,
+        window=2.0,
         window_squareness=0.5,
         min_window=150,
         max_window=150,
@@ -39,6 +42,10 @@ PRESETS = presets(
 
 
 def start(frame: Frame, box: Box, settings: StapleSettings) -> FilterLocator:
+    # The margin is a multiple of (w + h) / 2, which gives an oblong box a larger window.
+    margin = (settings.window - 1) * (box.w + box.h) / 2
+    window = math.sqrt((box.w + margin) * (box.h + margin)) / box.side
+    settings = settings.changed(window=min(window, _WIDEST))
     return FilterLocator(
         frame, box, settings, lambda sample, label, _: RidgeFilter(sample, label, settings)
     )
