@@ -44,7 +44,6 @@ PRESETS = presets(
 def start(frame: Frame, box: Box, settings: DrcfSettings) -> FilterLocator:
     def solver(sample: Floats, label: Floats, window: Window) -> MaskedFilter:
         admm = Admm(window.grid, window.target, settings.support)
-        admm.cells = 1  # the authors do not divide the data term by it
         salient = salient_cells(window.patch(frame, box), window.grid.rows, window.grid.columns)
         mask = salient[admm.support]
         usable = min(box.w, box.h) > _SALIENT_ABOVE and mask.mean() > _LEAST_SHARE
