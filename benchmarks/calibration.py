@@ -1,29 +1,45 @@
 """How often boxes of each confidence are on the target, on clips that the fit did not see.
 
-scripts/env python benchmarks/calibration.py CLIPS
+    scripts/env python benchmarks/calibration.py CLIPS [--models FOLDER]
+
+The models are fitted to half of the clips, and the trackers then run on the other half.
 """
 
-import argparse
-from pathlib import Path
+import re
 
 import numpy as np
-from clip_halves import halves
+from fit_confidence import fit, parse_options
 
 from cf_tracker.evaluation.datasets import find_clips
 from cf_tracker.evaluation.entrant import Entrant
-from cf_tracker.evaluation.experiment import evaluate
 from cf_tracker.evaluation.metrics import RIGHT_OVERLAP, overlaps
+from cf_tracker.evaluation.runner import run_clip
+from cf_tracker.recovery.weights import WEIGHTS
 
 EDGES = [0.1, 0.5, 0.8, 0.95, 0.99]
 
 
+def halves(clips):
+    """Clips of one family (car16_1, car16_2) often show the same target, so they stay together."""
+
+    def family(clip):
+        return clip.group, re.sub(r"(?<=[a-z])[\d_-].*", "", clip.name).lower()
+
+    fitted = set(sorted(set(map(family, clips)))[::2])
+    return [c for c in clips if family(c) in fitted], [c for c in clips if family(c) not in fitted]
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("clips", type=Path)
-    parser.add_argument("--jobs", type=int, default=2)
-    options = parser.parse_args()
-    entrants = [Entrant("strcf", starts=1), Entrant("dsst", starts=1)]
-    runs = evaluate(halves(find_clips(options.clips))[1], entrants, jobs=options.jobs).runs
+    options = parse_options(__doc__)
+    seen, unseen = halves(find_clips(options.clips))
+    names, fitted = ["strcf", "dsst"], fit(seen, None, options.jobs)
+    if options.models:
+        names.append("hybrid")
+        with_network = fit(seen, options.models, options.jobs)
+        fitted |= {name: each for name, each in with_network.items() if "network" in name}
+    WEIGHTS.update(fitted)
+    entrants = [Entrant(name, starts=1, models=options.models) for name in names]
+    runs = [run_clip(clip, entrants) for clip in unseen]
     print(f"{len(runs)} clips; mean confidence -> share on the target (frames)")
     for entrant in entrants:
         traces = [(run.traces[entrant.label][0], run.truth) for run in runs]

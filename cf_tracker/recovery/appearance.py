@@ -14,6 +14,7 @@ from cf_tracker.imaging.sampling import halved, sample
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.numeric.matrix import blend
+from cf_tracker.recovery import thumbnail
 from cf_tracker.recovery.motion import share
 from cf_tracker.recovery.surroundings import BOX, SIDE, context
 
@@ -59,11 +60,13 @@ class View(NamedTuple):
     planes: Floats
     context: Patch
     palette: Floats
+    thumbnail: Floats
 
     @classmethod
     def of(cls, frame: Frame, box: Box) -> View:
         around = context(frame, box)
-        return cls(described(frame, box, CELLS, CELLS)[0], around, palette(around))
+        planes = described(frame, box, CELLS, CELLS)[0]
+        return cls(planes, around, palette(around), thumbnail.thumbnail(around))
 
 
 class Likeness(NamedTuple):
@@ -73,16 +76,17 @@ class Likeness(NamedTuple):
     """Correlation of its gradients with the last second's."""
     old_shape: float
     """The same with the best earlier keyframe's."""
-    pattern: float
-    """Correlation of its layout of colours with the last second's."""
     lopsidedness: float
     """How much worse one half fits that keyframe than the other half does; 0 at best."""
     palette: float
     """Bhattacharyya coefficient of its colours and the long-term ones."""
-    fill: float
-    """The mean chance that a pixel of its middle is the target's."""
     contrast: float
-    """That, less the same for its surroundings."""
+    """The mean chance that a pixel of its middle is the target's, less its surroundings'."""
+    picture: float
+    """Correlation of its pixels with the last second's."""
+    roughness_change: float
+    brightness_change: float
+    """Both are absolute differences of logarithms from the last second's; 0 at best."""
 
 
 class Appearance:
@@ -92,7 +96,7 @@ class Appearance:
         self.histogram = ColourHistogram(view.context, BOX, bits=4)
         self._views = np.stack([view.planes, view.planes])
         """The recent mean, then the keyframes in order."""
-        self._palette = view.palette.copy()
+        self._palette, self._thumbnail = view.palette.copy(), view.thumbnail.copy()
         self._age, self._since_keyframe = 1.0, 0.0
 
     @property
@@ -108,15 +112,17 @@ class Appearance:
         return Likeness(
             *_compare(self._views, view.planes, _WEIGHTS),
             self.palette_match(view.palette),
-            fill,
             fill - outside,
+            *thumbnail.compare(self._thumbnail, view.thumbnail),
         )
 
     def palette_match(self, shares: Floats) -> float:
         return _bhattacharyya(self._palette, shares)
 
     def learn(self, view: View, elapsed: float, sure: bool) -> None:
-        blend(self._views[0].ravel(), view.planes.ravel(), share(elapsed, _RECENT_MEMORY))
+        rate = share(elapsed, _RECENT_MEMORY)
+        blend(self._views[0].ravel(), view.planes.ravel(), rate)
+        blend(self._thumbnail, view.thumbnail, rate)
         self.histogram.learn(view.context, BOX, share(elapsed, _HISTOGRAM_MEMORY))
         self._age = min(self._age + elapsed, _PALETTE_MEMORY)
         blend(self._palette, view.palette, share(elapsed, self._age))
@@ -149,9 +155,9 @@ def _moments(first: Floats, second: Floats, weights: Floats) -> tuple[float, flo
     return float(aa - a * a / n), float(bb - b * b / n), float(ab - a * b / n)
 
 
-@kernel("UniTuple(f8, 4)(f4[:, :, ::1], f4[:, ::1], f4[::1])")
-def _compare(views: Floats, view: Floats, weights: Floats) -> tuple[float, float, float, float]:
-    """The first four fields of `Likeness`."""
+@kernel("UniTuple(f8, 3)(f4[:, :, ::1], f4[:, ::1], f4[::1])")
+def _compare(views: Floats, view: Floats, weights: Floats) -> tuple[float, float, float]:
+    """The first three fields of `Likeness`."""
     gradients = view.reshape(view.size)[: _ORIENTATIONS * CELLS * CELLS]
     shape, old_shape, best = 0.0, -1.0, 1
     for item in range(max(len(views) - 1, 2)):  # the newest keyframe is too like the recent mean
@@ -161,11 +167,6 @@ def _compare(views: Floats, view: Floats, weights: Floats) -> tuple[float, float
             shape = correlation
         elif correlation > old_shape:
             old_shape, best = correlation, item
-    xx = yy = xy = 0.0
-    for channel in range(_GREY, _CHANNELS):
-        aa, bb, ab = _moments(view[channel], views[0, channel], weights)
-        gain = 4 if channel == _GREY else 1
-        xx, yy, xy = xx + gain * aa, yy + gain * bb, xy + gain * ab
     gaps = np.zeros(CELLS * CELLS, np.float32)
     for channel in range(_CHANNELS):
         for i in range(CELLS * CELLS):
@@ -174,5 +175,4 @@ def _compare(views: Floats, view: Floats, weights: Floats) -> tuple[float, float
     for i in range(CELLS * CELLS):
         down += gaps[i] if i // CELLS < CELLS // 2 else -gaps[i]
         across += gaps[i] if i % CELLS < CELLS // 2 else -gaps[i]
-    pattern = xy / math.sqrt(max(xx * yy, 0) + 1e-4)
-    return shape, old_shape, pattern, max(abs(down), abs(across)) / (CELLS * CELLS)
+    return shape, old_shape, max(abs(down), abs(across)) / (CELLS * CELLS)

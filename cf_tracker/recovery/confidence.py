@@ -1,4 +1,4 @@
-"""The chance that a box is on the target, from three logistic models.
+"""The chance that a box is on the target, from four logistic models.
 
 Each answers one question, in log-odds.
 Filter peaks enter as ratios, and distances in box sides, so one set serves every tracker and size.
@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from cf_tracker.recovery.appearance import Likeness
 from cf_tracker.recovery.motion import share
+from cf_tracker.recovery.probation import Probation
 from cf_tracker.recovery.weights import WEIGHTS
+from cf_tracker.short_term.interface import Sighting
 
 _USUAL_MEMORY = 2.5
 """Seconds."""
 _RECENT_RATE = 0.4
-_ANYWHERE = 7.0
-"""Box sides. Beyond this one place is as likely as another, so the whole image stays in reach."""
 _IMPLAUSIBLE = 0.42
 _FEATURELESS = 0.02
 """With neither shape nor colour to go by, as on a blank frame, anything would match."""
@@ -31,17 +31,28 @@ class Evidence(NamedTuple):
     """Log of the response at the box."""
     clarity: float
     """Log of that over the RMS of the rest of the response: a peak-to-sidelobe ratio."""
+    recognition: float
+    """The network's log-odds."""
+    checked: float
+    """1 if a network has looked, or else 0."""
     shape: float
     old_shape: float
-    pattern: float
     lopsidedness: float
     palette: float
-    fill: float
     contrast: float
+    picture: float
+    roughness_change: float
+    brightness_change: float
 
     @classmethod
-    def of(cls, peak: float, clutter: float, likeness: Likeness) -> Evidence:
-        return cls(math.log(max(peak, 1e-4)), clarity(peak, clutter), *likeness)
+    def of(cls, sighting: Sighting, likeness: Likeness) -> Evidence:
+        return cls(
+            math.log(max(sighting.peak, 1e-4)),
+            clarity(sighting.peak, sighting.clutter),
+            min(max(sighting.recognition or 0.0, -6.0), 8.0),
+            float(sighting.recognition is not None),
+            *likeness,
+        )
 
 
 def clarity(peak: float, clutter: float) -> float:
@@ -56,7 +67,7 @@ def log_odds_of(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-_SELF_MATCH = Evidence(0.2, 0.2, 0.15, 0.15, 0.08, -0.1, 0.06, 0.0, 0.0)
+_SELF_MATCH = Evidence(0.2, 0.2, 1.0, 0.0, 0.15, 0.15, -0.1, 0.06, 0.0, 0.15, -0.05, -0.02)
 """By how much the first frame, compared with itself, flatters."""
 
 
@@ -79,15 +90,16 @@ class Rater:
         if max(now.shape, now.contrast) < _FEATURELESS:
             return -math.inf
         recent = self._recent
+        # The network sees an object in an occluder too, so it has no say here.
         return weighed(
             "unbroken",
             now.clarity,
             max(now.peak - recent.peak, -2.5),
-            now.shape - recent.shape,
-            now.pattern - recent.pattern,
             now.palette - recent.palette,
             self._settled * (now.palette - self._usual.palette),
             math.log1p(jump),
+            now.picture - recent.picture,
+            now.roughness_change,
         )
 
     def undrifted(
@@ -96,39 +108,54 @@ class Rater:
         """Has a box that was followed without a break stayed on the target?"""
         usual, settled = self._usual, self._settled
         palette_change = settled * (now.palette - usual.palette)
-        return weighed(
+        return self._weighed(
             "undrifted",
+            now,
             now.clarity,
             trusted_clarity,
             now.old_shape,
             now.contrast,
-            settled * (now.fill - usual.fill),
             palette_change,
             stillness,
             stillness * settled * (now.old_shape - usual.old_shape),
             stillness * palette_change,
             math.log1p(jump),
+            now.roughness_change,
         )
 
-    def recognised(self, now: Evidence, distance: float, unseen: float, in_view: float) -> float:
+    def recognised(
+        self, now: Evidence, distance: float, unseen: float, in_view: float, growth: float
+    ) -> float:
         """Is a box found `distance` sides from where the target was expected the same target?"""
         if max(now.shape, now.contrast) < _FEATURELESS:
             return -math.inf
-        unseen, distance = min(unseen, 5.0), min(distance, _ANYWHERE)
-        return weighed(
+        return self._weighed(
             "recognised",
+            now,
             now.clarity,
-            min(max(now.peak - self._usual.peak, -2.5), 0.3),
             now.shape,
-            now.old_shape,
-            now.pattern,
-            now.palette,
+            now.picture,
             self._settled * (now.palette - self._usual.palette),
             now.contrast,
+            now.roughness_change,
+            min(now.brightness_change, 0.3),  # this excuses a change of palette
             in_view,
-            math.log1p(unseen / 0.2),
-            math.log1p(distance),
-            math.log1p(distance / (0.3 + 2 * unseen)),
+            abs(math.log(growth)),
+            math.exp(-distance / (0.5 + min(unseen, 5.0))),
+        )
+
+    def vindicated(
+        self, now: Evidence, log_odds: float, probation: Probation, rivalry: float
+    ) -> float:
+        """Has a found box, whose own rating is now `log_odds`, behaved like the target?"""
+        return self._weighed(
+            "vindicated",
+            now,
+            probation.recognised,
+            min(max(log_odds, -4.0), 6.0),
+            probation.stillness,
+            math.log1p(min(probation.age, 2.0) / 0.2),  # the target is mostly accepted early
+            rivalry,
         )
 
     def plausible(self, palette: float) -> bool:
@@ -146,6 +173,19 @@ class Rater:
         self._recent = _toward(self._recent, now, _RECENT_RATE)
         rate = trust * max(1 / self._count, share(elapsed, _USUAL_MEMORY))
         self._usual = _toward(self._usual, now, rate)
+
+    def _weighed(self, model: str, now: Evidence, *terms: float) -> float:
+        """With a network, a second model weighs the first one's answer against the network's."""
+        log_odds = weighed(model, *terms)
+        if not now.checked:
+            return log_odds
+        recognition = now.recognition
+        return weighed(
+            f"{model}_with_network",
+            log_odds,
+            recognition,
+            recognition - self._usual.recognition,
+        )
 
     @property
     def _settled(self) -> float:

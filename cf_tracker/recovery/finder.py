@@ -11,12 +11,12 @@ from cf_tracker.recovery.appearance import View
 from cf_tracker.recovery.judge import Judge, Verdict
 from cf_tracker.recovery.search import Search
 
-_TILES_A_SECOND = 24
+_TILES_A_SECOND = 16
 _TILES_A_SECOND_IN_DOUBT = 8
 """While the followed box is still reported."""
 _MAX_TILES = 3
 _RIVALS_KEPT = 32
-_PROPOSALS = 3
+_PROPOSALS = 2
 _DETECTIONS_COMPARED, _DETECTIONS_TRIED = 16, 2
 _WORTH_ANOTHER_LOOK = -3.0
 """Log-odds."""
@@ -75,7 +75,7 @@ class Finder:
         return best
 
     def rivalry(self, box: Box) -> float:
-        """The log-odds that `box` loses because other places have lately looked as good."""
+        """How good places other than `box` have lately looked; 0 if none has."""
         elsewhere = (log_odds for log_odds, other in self._rivals if box.sides_to(other) > 1.5)
         return math.log1p(_RIVAL_WEIGHT * math.exp(next(elsewhere, -math.inf)))
 

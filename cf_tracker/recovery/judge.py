@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.appearance import Appearance, View, palette
 from cf_tracker.recovery.confidence import Evidence, Rater, clarity
+from cf_tracker.recovery.probation import Probation
 from cf_tracker.recovery.surroundings import Surroundings, context
 from cf_tracker.short_term.interface import Locator, Sighting
 
-_SURE = 3.2
+_SURE = 3.6
 _NO_TRUST, _FULL_TRUST = -2.0, 1.0
 """Log-odds. Memories that are hard to undo need `_SURE`; the others fade in between these two."""
+_WORTH_A_CHECK = -3.5
+"""Log-odds from which a found box is shown to the network."""
 _SNAPSHOT_INTERVAL = 0.8
 """Seconds. The trusted filter is one to two of these old, so predates a slow occlusion."""
 
@@ -42,7 +46,8 @@ class Judge:
         view = View.of(frame, box)
         self.appearance = Appearance(view)
         self._surroundings = Surroundings(view.context)
-        self._rater = Rater(self._evidence(locator.look(frame, box), view))
+        first = locator.look(frame, box)
+        self._rater = Rater(self._evidence(first.check() if first.check else first, view))
         self.trust(locator, box)
 
     def trust(self, locator: Locator, box: Box) -> None:
@@ -66,8 +71,15 @@ class Judge:
         view = View.of(frame, sighting.box)
         evidence = self._evidence(sighting._replace(peak=peak, clutter=clutter), view)
         in_view = sighting.box.share_within(frame.shape[1], frame.shape[0])
-        log_odds = self._rater.recognised(evidence, distance, unseen, in_view)
+        growth = sighting.box.side / math.sqrt(self.size[0] * self.size[1])
+        log_odds = self._rater.recognised(evidence, distance, unseen, in_view, growth)
+        if sighting.check and log_odds > _WORTH_A_CHECK:
+            return self.found(frame, sighting.check(), distance, unseen)
         return Verdict(log_odds, sighting, view, evidence)
+
+    def vindicated(self, verdict: Verdict, probation: Probation, rivalry: float) -> float:
+        """The log-odds of a box on probation; `rivalry` is how good other places look."""
+        return self._rater.vindicated(verdict.evidence, verdict.log_odds, probation, rivalry)
 
     def plausible(self, frame: Frame, box: Box) -> bool:
         """Whether a box's colours make it worth a search, which costs far more than this."""
@@ -101,4 +113,4 @@ class Judge:
         self._next = self.trusted, self.size
 
     def _evidence(self, sighting: Sighting, view: View) -> Evidence:
-        return Evidence.of(sighting.peak, sighting.clutter, self.appearance.likeness(view))
+        return Evidence.of(sighting, self.appearance.likeness(view))

@@ -1,34 +1,28 @@
-"""What a box that was found, rather than followed from the start, must do to be believed."""
+"""The record of a box that was found, rather than followed from the start."""
 
 from __future__ import annotations
 
 from cf_tracker.recovery.motion import share
 
-_MEMORY = 0.15
+_RECOGNITION_MEMORY, _STILLNESS_MEMORY = 0.15, 0.4
 """Seconds."""
-_LUCK = 0.3
-"""Log-odds by which the best of many candidates is flattered at first."""
-_MOVING_BELOW = 0.55
-"""Stillness."""
-_RATE = 12.0
-"""Log-odds a second for each unit of stillness under that."""
-_LEAST, _MOST = -0.5, 4.0
+_LEAST = -10.0
+_UNKNOWN_STILLNESS = 0.55
 
 
 class Probation:
-    """Averages how well the box is recognised, and gives credit for moving over the background.
+    """How well the box is recognised, and whether it moves over the background.
 
     A patch of scenery can resemble the target, but cannot move.
     """
 
     def __init__(self, recognised: float) -> None:
-        self._recognised, self._credit = recognised, -_LUCK
-
-    @property
-    def log_odds(self) -> float:
-        return self._recognised + self._credit
+        self.recognised = max(recognised, _LEAST)
+        self.stillness = _UNKNOWN_STILLNESS
+        self.age = 0.0
 
     def learn(self, recognised: float, stillness: float, elapsed: float) -> None:
-        self._recognised += share(elapsed, _MEMORY) * (max(recognised, -10) - self._recognised)
-        credit = self._credit + elapsed * _RATE * (_MOVING_BELOW - stillness)
-        self._credit = min(max(credit, _LEAST), _MOST)
+        change = max(recognised, _LEAST) - self.recognised
+        self.recognised += share(elapsed, _RECOGNITION_MEMORY) * change
+        self.stillness += share(elapsed, _STILLNESS_MEMORY) * (stillness - self.stillness)
+        self.age += elapsed

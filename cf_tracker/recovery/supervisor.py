@@ -29,15 +29,22 @@ _DOUBT = 2.0
 """Below this, the finder runs."""
 _JOLT = 3.0
 """A box less surely unbroken than this goes on probation."""
-_BREAK = 0.0
+_BREAK = 1.5
 """Under this, it is dropped."""
 _HOPELESS = -5.0
 """So is one believed less than this."""
+_REFRAMING = 2.5
+"""A detection that looks this much worse than the followed box is a neighbour's."""
+_UNLIKELY = -1.0
+"""A box on probation that is believed less than this is not even the best estimate."""
 _PROMISING = -2.4
 """A found box this likely is followed, to see how it behaves."""
+_VOUCHED, _AN_OBJECT = 4.0, 1.0
+"""A network's log-odds. Above the first, a box goes on probation instead of being dropped; above
+the second, a box on probation is the best estimate."""
 _MARGIN = 1.0
 """By which a found box must beat the followed one."""
-_RESUME = 0.5
+_RESUME = 0.8
 """Above the threshold for losing, that an unbroken box needs to be reported again."""
 
 _JUMP_SCALE, _STEADY = 0.25, 0.2
@@ -129,8 +136,9 @@ class Supervisor:
             if detections and recover:
                 self._align(frame, verdict, detections)
             self._predicted, self._last_seen = self._followed, self._followed.box
-        likely = not self._probation or self._belief > -1 or not recover
-        return self._report(self._followed if likely else self._predicted, hidden)
+        likely = self._belief > _UNLIKELY or verdict.evidence.recognition > _AN_OBJECT
+        best = self._followed if likely or not self._probation or not recover else self._predicted
+        return self._report(best, hidden)
 
     @property
     def _places(self) -> tuple[Box, Box]:
@@ -166,7 +174,10 @@ class Supervisor:
             self._probation = self._probation or Probation(anew.log_odds)
             self._probation.learn(anew.log_odds, verdict.stillness, elapsed)
             self._belief = min(self._belief, self._standing(self._probation, verdict))
-        if verdict.unbroken < _BREAK or self._belief < _HOPELESS:
+        failed = verdict.unbroken < _BREAK or self._belief < _HOPELESS
+        if failed and verdict.evidence.recognition > _VOUCHED:
+            self._belief = min(self._belief, _UNLIKELY)
+        elif failed:
             self._belief, self._probation = _HOPELESS, Probation(_HOPELESS / 2)
             if recover:
                 self._locator = None
@@ -193,7 +204,7 @@ class Supervisor:
 
     def _standing(self, probation: Probation, verdict: Verdict) -> float:
         rivalry = self._finder.rivalry(verdict.sighting.box) if self._finder else 0.0
-        return probation.log_odds - rivalry
+        return self._judge.vindicated(verdict, probation, rivalry)
 
     def _adopt(self, frame: Frame, verdict: Verdict, elapsed: float) -> None:
         """Let the live filter learn the box, and the judge too if the box has earned that."""
@@ -216,7 +227,11 @@ class Supervisor:
         match = max(detections, key=shown.overlap)
         if shown.overlap(match) < _MATCHING_OVERLAP:
             return
-        if self._judge.found(frame, verdict.sighting._replace(box=match), 0, 0).log_odds < 0:
+        own, detected = (
+            self._judge.found(frame, verdict.sighting._replace(box=each), 0, 0).log_odds
+            for each in (verdict.sighting.box, match)
+        )
+        if detected < max(own - _REFRAMING, 0):
             return
         self._alignment.learn(box, match)
         if self._alignment.is_large:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from cf_tracker.box import Box
@@ -19,6 +20,10 @@ class Sighting(NamedTuple):
     """What was seen, in the locator's own form."""
     offset: tuple[float, float]
     """From the sample's centre, in cells."""
+    recognition: float | None = None
+    """A network's log-odds that the box holds the target, if one has looked."""
+    check: Callable[[], Sighting] | None = None
+    """Has the network look, which is too costly to do for every candidate."""
 
 
 class Locator(Protocol):
