@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 MIN_SIDE = 4.0
 """Pixels. A smaller target has no gradients to follow."""
+MAX_DETECTIONS = 1000
+"""Boxes in one frame or message."""
 
 
 class Box(NamedTuple):

@@ -7,14 +7,12 @@ import math
 import numbers
 from collections.abc import Callable, Iterable
 
-from cf_tracker.box import Box, checked_box, finite_box, untrackable
+from cf_tracker.box import MAX_DETECTIONS, Box, checked_box, finite_box, untrackable
 from cf_tracker.imaging.frames import checked_frame
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.supervisor import Supervisor, SupervisorSettings
 from cf_tracker.result import Result, State
 from cf_tracker.short_term.interface import Locator
-
-MAX_DETECTIONS = 1000
 
 _ASSUMED_INTERVAL = 1 / 30
 """Seconds between frames without stamps."""

@@ -4,7 +4,7 @@
 """
 
 from cf_tracker.pipeline.configuration import Configuration, PipelineSettings
-from cf_tracker.pipeline.detections import MAX_DETECTIONS, Detection
+from cf_tracker.pipeline.detections import Detection
 from cf_tracker.pipeline.messages import OUTPUT_TYPES, MessageBuilder
 from cf_tracker.pipeline.pipeline import Pipeline
 from cf_tracker.pipeline.relay import Relay

@@ -8,11 +8,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from cf_tracker.box import Box, untrackable
+from cf_tracker.box import MAX_DETECTIONS, Box, untrackable
 from cf_tracker.pipeline.configuration import PipelineSettings
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame, stamp_text
 
-MAX_DETECTIONS = 1000
 """In one message."""
 
 MAX_HELD = 32

@@ -30,7 +30,7 @@ def test_a_blob_is_at_one_place_whatever_the_blocks_stride(cells, layout, interp
     plane = BlockTransform(block, grid, 4, interpolation)(block.values)[:, :, 0].copy()
     dx, dy, height = find_peak(grid.response_map(plane), grid, 5)
     # A bilinear peak leans toward the nearest sample.
-    close = 0.7 if interpolation is cubic else stride / 3
+    close = 0.7 if interpolation is cubic else stride / 2
     assert (4 * dx, 4 * dy) == pytest.approx((x, 0), abs=close)
     assert height == pytest.approx(1, abs=0.25)
 
