@@ -6,6 +6,7 @@ import dataclasses
 import difflib
 import numbers
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 _SettingsT = TypeVar("_SettingsT", bound="Settings")
@@ -47,7 +48,7 @@ _KINDS: dict[type, tuple[Any, str]] = {
     bool: (bool, "true or false"),
     int: (numbers.Integral, "a whole number"),
     float: (numbers.Real, "a number"),
-    str: (str, "text"),
+    str: ((str, PurePath), "text"),
 }
 
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 from cf_tracker.cli import values
 
 _TRACKER_HELP = (
-    "NAME[:PRESET][:SETTING=VALUE...], such as strcf (the default), dsst or strcf:paper; or a"
+    "NAME[:PRESET][:SETTING=VALUE...], such as strcf (the default), hybrid or strcf:paper; or a"
     " peer: opencv-csrt, opencv-kcf, opencv-mosse, opencv-nano, dlib-dsst"
 )
 
@@ -38,6 +38,7 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         add = command.add_argument
         add("--overwrite", action="store_true", help="replace output files that exist")
         add("--quiet", action="store_true", help="no progress bar")
+    _add_models(commands.add_parser("models", help="download the network that hybrid needs"))
     words: list[str] = []
     for word in argv:
         # argparse would take a box that starts with a minus sign for an option.
@@ -164,11 +165,19 @@ def _add_bag(command: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_models(command: argparse.ArgumentParser) -> None:
+    command.set_defaults(module="cf_tracker.cli.models")
+    add = command.add_argument
+    add("action", choices=["fetch"], help="download NanoTrack v2 (1.8 MB) and check its SHA-256")
+    add("--models", type=Path, metavar="FOLDER", help="where to keep it (default: your cache)")
+    add("--source", metavar="URL", help="a mirror of the upstream NanoTrack/models folder")
+
+
 def _add_tracker_choices(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--preset", default="default", help="default or paper, where --tracker names none")
     _add_set(command, "a setting of our trackers")
-    add("--models", type=Path, metavar="FOLDER", help="NanoTrack v2's files, for opencv-nano")
+    add("--models", type=Path, metavar="FOLDER", help="where `models fetch` put the network")
 
 
 def _add_set(command: argparse.ArgumentParser, what: str) -> None:

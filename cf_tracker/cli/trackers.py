@@ -37,7 +37,7 @@ def _entrant(text: str, arguments: argparse.Namespace) -> Entrant:
     base = cf_tracker.tracker_settings(name, preset)
     changes = parse_settings([*arguments.settings, *parts], base.declarations())
     base.changed(**changes)
-    return Entrant(name, preset, changes)
+    return Entrant(name, preset, changes, models=arguments.models)
 
 
 def parse_settings(

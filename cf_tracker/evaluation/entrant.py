@@ -31,7 +31,7 @@ class Entrant:
     settings: dict[str, Any] = field(default_factory=dict)
     starts: int = len(START_OFFSETS)
     models: Path | None = None
-    """The folder of a peer's model files."""
+    """The folder of NanoTrack's files, if they are not in the user's cache."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.starts <= len(START_OFFSETS):
@@ -56,4 +56,7 @@ class Entrant:
     def create(self) -> Follower:
         if self.is_peer:
             return PEERS[self.name](self.models)
-        return cf_tracker.create_tracker(self.name, self.preset, **self.settings)
+        settings = self.settings
+        if self.models and "model_dir" in cf_tracker.tracker_settings(self.name).declarations():
+            settings = {"model_dir": self.models, **settings}
+        return cf_tracker.create_tracker(self.name, self.preset, **settings)

@@ -12,10 +12,10 @@ from typing import Any
 import cv2
 
 from cf_tracker.box import Box
+from cf_tracker.networks import nano_files
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
 
-_NANO_FILES = ("nanotrack_backbone_sim.onnx", "nanotrack_head_sim.onnx")
 _DLIB_MIN_PSR = 7.0
 
 
@@ -96,15 +96,11 @@ def _contrib_peer(factory: str, models: Path | None) -> Peer:
 
 def _nano_peer(models: Path | None) -> Peer:
     create = _from_opencv("TrackerNano_create", "OpenCV 4.7 or newer")
-    for folder in (models, models / "nanotrackv2") if models else ():
-        if all((folder / name).is_file() for name in _NANO_FILES):
-            parameters = _from_opencv("TrackerNano_Params", "OpenCV 4.7 or newer")()
-            parameters.backbone, parameters.neckhead = (str(folder / name) for name in _NANO_FILES)
-            try:
-                return _OpenCvPeer(create(parameters))
-            except cv2.error as error:
-                raise ValueError(f"cannot load the models in {folder}: {error.err}") from None
-    raise FileNotFoundError(f"opencv-nano needs a --models folder with {' and '.join(_NANO_FILES)}")
+    parameters = _from_opencv("TrackerNano_Params", "OpenCV 4.7 or newer")()
+    for field, name in (("backbone", nano_files.BACKBONE), ("neckhead", nano_files.HEAD)):
+        nano_files.read(name, models)
+        setattr(parameters, field, str(nano_files.model_folder(models) / name))
+    return _OpenCvPeer(create(parameters))
 
 
 PEERS: dict[str, Callable[[Path | None], Peer]] = {

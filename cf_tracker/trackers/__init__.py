@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _MODULES = {
     "strcf": "strcf",
     "dsst": "dsst",
+    "hybrid": "hybrid",
+    "siamese": "siamese",
     "mosse": "mosse",
     "csk": "csk",
     "kcf": "kcf",

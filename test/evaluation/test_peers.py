@@ -19,7 +19,7 @@ def installed(name):
     entrant = Entrant(name, starts=1, models=SHARED / "models")
     try:
         entrant.create()
-    except (ImportError, FileNotFoundError) as error:
+    except (ImportError, ValueError) as error:  # no library, or no weights
         pytest.skip(str(error))
     return entrant
 

@@ -14,6 +14,7 @@ from cf_tracker_ros.conversions import image_message
 from cf_tracker_ros.msg import TrackStatus
 from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp
 from test.ros.robot import detections_message, scene_image
+from test.trackers.stage import MODELS, needs_models
 
 AERIAL = Path(__file__).parents[3] / "shared/sequences/aerial/boat1"
 
@@ -196,3 +197,19 @@ def test_the_node_follows_a_real_aerial_clip(spawn_node, connect, started_by):
             robot.detect_until_started(detections_message(stamp(0), [Detection(truth[0], "boat")]))
     assert len(overlaps) == 66
     assert np.mean(np.greater(overlaps, 0.5)) > 0.9
+
+
+def test_missing_weights_stop_the_node_with_the_command_to_run(spawn_node, tmp_path):
+    process = spawn_node(tracker="hybrid", model_dir=tmp_path / "none")
+    assert process.wait(120) != 0
+    assert "cf-tracker models fetch" in process.log()
+    assert "Traceback" not in process.log()
+
+
+@needs_models
+def test_the_node_tracks_with_the_network(spawn_node, connect):
+    robot = connect(spawn_node(tracker="hybrid", model_dir=MODELS))
+    robot.show(scene_image(0))
+    assert robot.start(SCENE.box(0)).success
+    (track,) = [robot.track(scene_image(index)).detections for index in range(1, 15)][-1]
+    assert box_from(track.bbox).overlap(SCENE.box(14)) > 0.5

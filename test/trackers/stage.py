@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from cf_tracker import Box, create_tracker
+from cf_tracker import Box, create_tracker, tracker_names
 
 FPS = 30
 WIDTH, HEIGHT = 640, 480
@@ -14,6 +14,10 @@ RED, BLUE, GREY = (40, 50, 190), (190, 110, 40), (120, 120, 120)
 SEQUENCES = Path(__file__).parents[3] / "shared" / "sequences"
 
 needs_clips = pytest.mark.skipif(not SEQUENCES.is_dir(), reason="../shared/sequences is absent")
+MODELS = SEQUENCES.with_name("models")
+NETWORKS = ("hybrid", "siamese")
+RUNNABLE = [name for name in tracker_names() if name not in NETWORKS or MODELS.is_dir()]
+needs_models = pytest.mark.skipif(not MODELS.is_dir(), reason="../shared/models is absent")
 MAIN = ("strcf", "dsst")
 """These get the slow tests; `test_family.py` has the contract of every name."""
 defaults = pytest.mark.parametrize("name", MAIN)
@@ -63,11 +67,18 @@ def target_at(box):
     return frame_with((TARGET, box))
 
 
+def new_tracker(name, preset="default", **settings):
+    if name in NETWORKS and not MODELS.is_dir():
+        pytest.skip("../shared/models is absent")
+    weights = {"model_dir": MODELS} if name in NETWORKS else {}
+    return create_tracker(name, preset, **weights, **settings)
+
+
 class Run:
     """A tracker started on a box, with a clock."""
 
     def __init__(self, name, box, preset="default", fps=FPS, frame=None, **settings):
-        self.tracker, self.fps, self.count = create_tracker(name, preset, **settings), fps, 0
+        self.tracker, self.fps, self.count = new_tracker(name, preset, **settings), fps, 0
         self.tracker.init(target_at(box) if frame is None else frame, box, stamp=0.0)
 
     def see(self, frame, detections=()):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cf_tracker import Box, create_tracker, tracker_names
+from cf_tracker import Box, create_tracker
 from cf_tracker.box import MIN_SIDE, untrackable
-from test.trackers.stage import GROUND, MAIN, Run, is_on, target_at, walk
+from test.trackers.stage import GROUND, MAIN, RUNNABLE, Run, is_on, new_tracker, target_at, walk
 
 
 @pytest.mark.parametrize(
@@ -87,13 +87,13 @@ sizes = st.tuples(st.integers(1, 90), st.integers(1, 90), st.sampled_from([1, 3,
 
 
 @settings(max_examples=60)
-@given(st.sampled_from(tracker_names()), st.sampled_from(["default", "paper"]), sizes, st.data())
+@given(st.sampled_from(RUNNABLE), st.sampled_from(["default", "paper"]), sizes, st.data())
 def test_any_frames_give_a_finite_box_and_a_probability(name, preset, shape, data):
     rng = np.random.default_rng(shape)
     height, width = max(shape[0], 4), max(shape[1], 4)
     box = Box(*(data.draw(st.floats(low, 90)) for low in (-20, -20, MIN_SIDE, MIN_SIDE)))
     box = Box(0, 0, width, height) if untrackable(box, width, height) else box
-    tracker = create_tracker(name, preset)
+    tracker = new_tracker(name, preset)
     tracker.init(rng.integers(0, 256, (height, width, shape[2]), np.uint8), box)
     for size in data.draw(st.lists(st.just(shape) | sizes, min_size=1, max_size=5)):
         result = tracker.update(

@@ -8,10 +8,10 @@ from cf_tracker.box import MIN_SIDE
 from test.trackers.stage import (
     BAR,
     GROUND,
+    MAIN,
     STRANGER,
     TARGET,
     Run,
-    defaults,
     frame_with,
     is_on,
     target_at,
@@ -19,7 +19,7 @@ from test.trackers.stage import (
 )
 
 BOX = Box(200, 220, 44, 44)
-pytestmark = defaults
+pytestmark = pytest.mark.parametrize("name", [*MAIN, "hybrid"])
 
 
 def settled(name, step=(2, 0), **settings):

@@ -9,7 +9,7 @@ from cf_tracker.evaluation.datasets import find_clips, select_clips
 from cf_tracker.evaluation.entrant import Entrant
 from cf_tracker.evaluation.experiment import evaluate
 from cf_tracker.evaluation.metrics import score
-from test.trackers.stage import SEQUENCES, needs_clips
+from test.trackers.stage import MODELS, SEQUENCES, needs_clips
 
 FLOORS = list(csv.DictReader(Path(__file__).with_name("floors.csv").read_text().splitlines()))
 
@@ -17,7 +17,7 @@ FLOORS = list(csv.DictReader(Path(__file__).with_name("floors.csv").read_text().
 @needs_clips
 @pytest.mark.parametrize("row", FLOORS, ids=lambda row: f"{row['tracker']}:{row['preset']}")
 def test_scores_hold(row):
-    entrant = Entrant(row["tracker"], row["preset"], starts=int(row["starts"]))
+    entrant = Entrant(row["tracker"], row["preset"], starts=int(row["starts"]), models=MODELS)
     outcome = evaluate(select_clips(find_clips(SEQUENCES), row["clips"].split()), [entrant])
     assert len(outcome.runs) == len(row["clips"].split())
     scores = score(outcome.runs, entrant.label)

@@ -1,0 +1,161 @@
+"""Follows a target with a correlation filter, checked by the Siamese network.
+
+The filter finds the place in every frame. Now and then, and whenever either of the two wavers,
+the network looks at a small crop there: it centres the box, draws its sides and vouches for it.
+"""
+
+from __future__ import annotations
+
+import copy
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cf_tracker.box import Box
+from cf_tracker.networks.nano import NanoTrack
+from cf_tracker.numeric.arrays import Frame
+from cf_tracker.settings import setting
+from cf_tracker.short_term.interface import Sighting
+from cf_tracker.short_term.locator import FilterLocator
+from cf_tracker.short_term.siamese import SiameseSettings, best_cell, toward
+
+NEAR_CELLS, WIDE_CELLS = 10, 12
+"""The crops' sides. The near one draws better boxes than a full one, in 0.4 of the time."""
+
+# The network's log-odds.
+_CONVINCED = 3.5
+_FALL = 2.0
+"""Unconvinced, and this far under its usual answer, the network wavers."""
+_MARGIN = 2.0
+"""By which another place must beat the filter's."""
+
+_WEAK = 0.5
+"""Of its usual peak, under which the filter wavers."""
+_USUAL_RATE = 0.15
+_CENTRING, _FOUND_RESIZING = 0.85, 0.7
+"""Shares of the way to the network's centre and, for a found box, to its size."""
+_LEAST_RESIZING = 0.4
+"""Doubt may come from a wrong size, so it only slows the network's resizing."""
+_FRAMING = 0.4
+"""Share of the first frame's disagreement that is put down to how the user draws a box."""
+_SHRINK = 0.99
+"""The network's boxes are a little large, and each crop is sized by the last box."""
+
+
+@dataclass(frozen=True)
+class HybridSettings(SiameseSettings):
+    """When the network runs."""
+
+    check_interval: int = setting(
+        6, "Frames at 30 Hz between two checks while all is well. Less is slower.", within=(1, 30)
+    )
+
+
+class _Seen(NamedTuple):
+    """A sighting's sample: the filter's own sighting and, if it ran, the network's box."""
+
+    by_filter: Sighting
+    drawn: Box | None = None
+    merit: float = 0.0
+
+
+class HybridLocator:
+    """The network compares with the first frame only: a template that learns follows strangers."""
+
+    angle = 0.0
+
+    def __init__(
+        self,
+        frame: Frame,
+        box: Box,
+        settings: HybridSettings,
+        network: NanoTrack,
+        locator: FilterLocator,
+    ) -> None:
+        self._settings, self._network, self._filter = settings, network, locator
+        self._template = network.template(frame, box)
+        self._shift, self._zoom = (0.0, 0.0), (1.0, 1.0)
+        drawn, merit, self._log_odds = self._drawn(frame, box)
+        (x, y), (drawn_x, drawn_y), share = box.centre, drawn.centre, _FRAMING * merit
+        self._shift = share * (x - drawn_x) / drawn.w, share * (y - drawn_y) / drawn.h
+        shrink = _SHRINK ** (1 - share)
+        self._zoom = shrink * (box.w / drawn.w) ** share, shrink * (box.h / drawn.h) ** share
+        self._usual_log_odds, self._usual_peak = self._log_odds, locator.look(frame, box).peak
+        self._waited, self._pace = 0.0, 1.0
+
+    def look(self, frame: Frame, around: Box) -> Sighting:
+        found = self._filter.look(frame, around)
+        return found._replace(
+            sample=_Seen(found), check=functools.partial(self._redrawn, frame, found)
+        )
+
+    def follow(self, frame: Frame, around: Box) -> Sighting:
+        sighting = self._filter.follow(frame, around)
+        weak = sighting.peak < _WEAK * self._usual_peak
+        due = round(self._waited + self._pace) >= self._settings.check_interval
+        if not (due or weak or self._wavers(self._log_odds)):
+            return sighting._replace(sample=_Seen(sighting), recognition=self._log_odds)
+        near, log_odds = self._checked(frame, sighting)
+        if not (weak or self._wavers(log_odds)):
+            return near
+        scan = self._network.scan(frame, self._template, around, WIDE_CELLS)
+        cell, _ = best_cell(scan, self._settings)
+        drawn = scan.box(cell)
+        if drawn.overlap(near.box) > 0.4 or scan.log_odds[cell] < log_odds + _MARGIN:
+            return near
+        there = Box.from_centre(*drawn.centre, around.w, around.h)
+        other, better = self._checked(
+            frame, self._filter.at(self._filter.look(frame, there), there)
+        )
+        return other if better > log_odds + _MARGIN else near
+
+    def second_opinion(self, sighting: Sighting) -> tuple[float, float]:
+        return self._filter.second_opinion(sighting.sample.by_filter)
+
+    def rescaled(self, frame: Frame, box: Box) -> Box:
+        return self._filter.rescaled(frame, box)
+
+    def adopt(self, frame: Frame, sighting: Sighting, pace: float, resizing: float) -> Box:
+        seen: _Seen = sighting.sample
+        placed = self._filter.at(seen.by_filter, sighting.box)
+        box = self._filter.adopt(frame, placed, pace, resizing)
+        self._usual_peak += _USUAL_RATE * (sighting.peak - self._usual_peak)
+        self._waited, self._pace = self._waited + pace, pace
+        if seen.drawn is None or sighting.recognition is None:
+            return box
+        self._log_odds, self._waited = sighting.recognition, 0.0
+        self._usual_log_odds += _USUAL_RATE * (self._log_odds - self._usual_log_odds)
+        size = frame.shape[1], frame.shape[0]
+        least = _LEAST_RESIZING if box.share_within(*size) > 0.99 else 0.0
+        share = self._settings.resize_rate * seen.merit * max(resizing, least)
+        return toward(box, seen.drawn, share).kept_in(*size)
+
+    def fork(self) -> HybridLocator:
+        twin = copy.copy(self)
+        twin._filter = self._filter.fork()
+        return twin
+
+    def _wavers(self, log_odds: float) -> bool:
+        return log_odds < min(_CONVINCED, self._usual_log_odds - _FALL)
+
+    def _drawn(self, frame: Frame, around: Box) -> tuple[Box, float, float]:
+        """The network's box, framed as the user would, its merit and its log-odds."""
+        scan = self._network.scan(frame, self._template, around, NEAR_CELLS)
+        cell, merit = best_cell(scan, self._settings)
+        box = scan.box(cell)
+        box = box.moved(self._shift[0] * box.w, self._shift[1] * box.h).scaled(*self._zoom)
+        return box, merit, float(scan.log_odds[cell])
+
+    def _checked(self, frame: Frame, sighting: Sighting) -> tuple[Sighting, float]:
+        """The filter's sighting, moved toward the network's box; and the network's log-odds."""
+        drawn, merit, log_odds = self._drawn(frame, sighting.box)
+        (x, y), (to_x, to_y), pull = sighting.box.centre, drawn.centre, _CENTRING * merit
+        box = sighting.box.moved(pull * (to_x - x), pull * (to_y - y))
+        seen = _Seen(sighting, drawn, merit)
+        return sighting._replace(box=box, sample=seen, recognition=log_odds), log_odds
+
+    def _redrawn(self, frame: Frame, found: Sighting) -> Sighting:
+        """`_checked`, and resized at once: a target may have come closer while it was unseen."""
+        checked, _ = self._checked(frame, found)
+        box = toward(checked.box, checked.sample.drawn, _FOUND_RESIZING * checked.sample.merit)
+        return checked._replace(box=box.kept_in(frame.shape[1], frame.shape[0]))
