@@ -11,7 +11,6 @@ from cf_tracker.pipeline.relay import Relay
 from cf_tracker.pipeline.target import Track
 
 __all__ = [
-    "MAX_DETECTIONS",
     "OUTPUT_TYPES",
     "Configuration",
     "Detection",

@@ -12,8 +12,6 @@ from cf_tracker.box import MAX_DETECTIONS, Box, untrackable
 from cf_tracker.pipeline.configuration import PipelineSettings
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame, stamp_text
 
-"""In one message."""
-
 MAX_HELD = 32
 """Messages that may wait for their frames."""
 

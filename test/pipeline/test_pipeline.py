@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cf_tracker import Box
-from cf_tracker.pipeline import MAX_DETECTIONS, Detection, Pipeline
+from cf_tracker.box import MAX_DETECTIONS
+from cf_tracker.pipeline import Detection, Pipeline
 from test.pipeline.footage import (
     ELSEWHERE,
     SCENE,
