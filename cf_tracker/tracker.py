@@ -22,9 +22,14 @@ _INTERVALS = 1e-4, 3600.0
 class Tracker:
     """Follows one target. Get one from `create_tracker`; it keeps no reference to any frame."""
 
-    def __init__(self, settings: SupervisorSettings, start: Callable[[Frame, Box], Locator]):
+    def __init__(
+        self,
+        settings: SupervisorSettings,
+        start: Callable[[Frame, Box], Locator],
+        supervisor: type[Supervisor],
+    ):
         self.settings = settings
-        self._start = start
+        self._start, self._supervisor = start, supervisor
         self._track: Supervisor | None = None
         self._stamp: float | None = None
         self._interval = _ASSUMED_INTERVAL
@@ -33,7 +38,7 @@ class Tracker:
         """Start on `box` (x, y, w, h), forgetting any earlier target. `stamp` is in seconds."""
         frame, stamp = checked_frame(frame), _checked_stamp(stamp)
         first = checked_box(box, frame.shape[1], frame.shape[0])
-        self._track = Supervisor(frame, first, self._start, self.settings)
+        self._track = self._supervisor(frame, first, self._start, self.settings)
         self._stamp, self._interval = stamp, _ASSUMED_INTERVAL
         return Result(first, 1.0, State.TRACKING)
 

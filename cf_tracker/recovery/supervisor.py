@@ -101,6 +101,8 @@ class Supervisor:
         self._locator: Locator | None = locator
         self._finder: Finder | None = None
         self._alignment = Alignment()
+        self._turned = 0.0
+        """The angle at which the locator was last started."""
         self._followed = self._predicted = Motion(box)
         self._last_seen = box
         self._size = frame.shape[1], frame.shape[0]
@@ -236,6 +238,7 @@ class Supervisor:
         self._alignment.learn(box, match)
         if self._alignment.is_large:
             box = self._alignment.applied(box).kept_in(*self._size)
+            self._turned += self._locator.angle if self._locator else 0.0
             self._locator = self._start(frame, box)
             self._judge.trust(self._locator, box)
             self._judge.switch_to(self._judge.found(frame, self._locator.look(frame, box), 0, 0))
@@ -258,7 +261,7 @@ class Supervisor:
             state = State.LOST
         box = self._alignment.applied(motion.box)
         confidence = 0.0 if given_up else chance(self._belief)
-        angle = self._locator.angle if self._locator else self._result.angle
+        angle = self._turned + self._locator.angle if self._locator else self._result.angle
         self._result = Result(
             box, confidence, state, motion.velocity, partly_hidden, given_up, angle
         )

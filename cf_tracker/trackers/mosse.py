@@ -12,12 +12,12 @@ from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
 from cf_tracker.imaging.warping import turned
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.recovery.supervisor import SupervisorSettings
+from cf_tracker.recovery.unjudged import PeakSupervisor
 from cf_tracker.short_term.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
-from cf_tracker.trackers.unjudged import UnjudgedTracker
 
-TRACKER = UnjudgedTracker
+SUPERVISOR = PeakSupervisor
 
 _WARPS, _WARP = 8, 0.1
 """The first frame is also learned turned and stretched, by up to so much."""

@@ -157,6 +157,15 @@ def test_ldes_measures_clockwise_rotation(preset, step):
     assert result.box.overlap(BOX) > 0.8
 
 
+def test_ldes_keeps_its_angle_when_a_detection_reframes_the_box():
+    run, larger = Run("ldes", BOX), BOX.scaled(1.35, 1.35)
+    for step in range(1, 16):
+        run.see(turned_by(0.04 * step))
+    result = [run.see(turned_by(0.6), [larger]) for _ in range(8)][-1]
+    assert result.box.overlap(larger) > 0.8
+    assert result.angle == pytest.approx(0.6, abs=0.08)
+
+
 def test_parts_follows_a_target_that_is_half_hidden():
     box, bar = Box(200, 200, 80, 80), Box(290, 150, 200, 200)
     path, run = walk(box, (2, 0), 25), Run("parts", box, "paper")

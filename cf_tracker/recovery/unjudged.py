@@ -5,24 +5,24 @@ Comparing a box with the target's remembered appearance takes longer than all of
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from cf_tracker.box import Box
-from cf_tracker.imaging.frames import checked_frame
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recovery.confidence import clarity
 from cf_tracker.recovery.supervisor import Supervisor
 from cf_tracker.result import Result
-from cf_tracker.tracker import Tracker
 
 _EVEN_ODDS, _SLOPE = 1.7, 1.2
 """The log-odds rise with the log of the peak-to-sidelobe ratio, from zero at `_EVEN_ODDS`."""
 
 
 class PeakSupervisor(Supervisor):
-    """Follows and learns whatever it finds, and only reports its doubts."""
+    """Unless it is to recover, follows and learns whatever it finds and only reports its doubts."""
 
     def step(self, frame: Frame, elapsed: float, detections: Sequence[Box]) -> Result:
+        if self._settings.recover:
+            return super().step(frame, elapsed, detections)
         assert self._locator is not None
         if frame.shape[1::-1] != self._size:
             self._rescale(frame.shape[1], frame.shape[0])
@@ -32,15 +32,3 @@ class PeakSupervisor(Supervisor):
         self._belief = _SLOPE * (clarity(sighting.peak, sighting.clutter) - _EVEN_ODDS)
         self._unseen = 0.0 if self._belief > self._threshold else self._unseen + elapsed
         return self._report(self._followed, partly_hidden=False)
-
-
-class UnjudgedTracker(Tracker):
-    """Uses the judge only if its settings ask for recovery."""
-
-    def init(self, frame: Frame, box: Iterable[float], stamp: float | None = None) -> Result:
-        result = super().init(frame, box, stamp)
-        if not self.settings.recover:
-            self._track = PeakSupervisor(
-                checked_frame(frame), result.box, self._start, self.settings
-            )
-        return result
