@@ -48,27 +48,24 @@ def padded_side(width: Any, height: Any) -> Any:
 class NanoTrack:
     """Holds only constants, so all tracks share one."""
 
-    def __init__(self, model_dir: str, sizes: tuple[int, ...]) -> None:
+    def __init__(self, model_dir: str, cells: int) -> None:
         onnx = optional_module("onnx", _EXTRA)
         backbone, head = (
             nano_files.read(name, model_dir) for name in (nano_files.BACKBONE, nano_files.HEAD)
         )
         self._backbone = session(_resized(onnx, backbone, FULL_CELLS), _EXTRA)
-        self._heads = {cells: session(_resized(onnx, head, cells), _EXTRA) for cells in sizes}
-        self._places = {
-            cells: (np.mgrid[:cells, :cells][::-1].reshape(2, -1) - cells // 2).astype("f4")
-            for cells in sizes
-        }
+        self._head, self._cells = session(_resized(onnx, head, cells), _EXTRA), cells
+        self._places = (np.mgrid[:cells, :cells][::-1].reshape(2, -1) - cells // 2).astype("f4")
 
     def template(self, frame: Frame, box: Box) -> Floats:
         return self._features(frame, box, _TEMPLATE_CELLS)
 
-    def scan(self, frame: Frame, template: Floats, around: Box, cells: int) -> Scan:
-        """Look at `cells` x `cells` places, each about a quarter of the box's side apart."""
-        inputs = {"input1": template, "input2": self._features(frame, around, cells)}
-        classes, distances = self._heads[cells].run(None, inputs)
+    def scan(self, frame: Frame, template: Floats, around: Box) -> Scan:
+        """Look at a grid of places, about a quarter of the box's side apart."""
+        inputs = {"input1": template, "input2": self._features(frame, around, self._cells)}
+        classes, distances = self._head.run(None, inputs)
         zoom = _zoom(around)
-        places = self._places[cells] * np.float32(_STRIDE * zoom)
+        places = self._places * np.float32(_STRIDE * zoom)
         reach = distances.reshape(2, 2, -1) * np.float32(zoom)
         edges = np.concatenate([places - reach[0], places + reach[1]])
         return Scan(around, (classes[0, 1] - classes[0, 0]).ravel(), edges, places)
@@ -85,9 +82,9 @@ class NanoTrack:
 
 
 @functools.lru_cache(maxsize=4)
-def nano_track(model_dir: str, sizes: tuple[int, ...]) -> NanoTrack:
-    """The network, ready for crops of those numbers of cells."""
-    return NanoTrack(model_dir, sizes)
+def nano_track(model_dir: str, cells: int) -> NanoTrack:
+    """The network, ready for crops of so many cells each way."""
+    return NanoTrack(model_dir, cells)
 
 
 def _zoom(box: Box) -> float:

@@ -19,8 +19,8 @@ from cf_tracker.short_term.interface import Sighting
 from cf_tracker.short_term.locator import FilterLocator
 from cf_tracker.short_term.siamese import SiameseSettings, best_cell, toward
 
-NEAR_CELLS, WIDE_CELLS = 10, 12
-"""The crops' sides. The near one draws better boxes than a full one, in 0.4 of the time."""
+CELLS = 12
+"""The crop's side. It draws better boxes than a full one, in 0.6 of the time."""
 
 # The network's log-odds.
 _CONVINCED = 3.5
@@ -31,6 +31,8 @@ _MARGIN = 2.0
 
 _WEAK = 0.5
 """Of its usual peak, under which the filter wavers."""
+_SAME_CROP = 0.1
+"""Box sides."""
 _USUAL_RATE = 0.15
 _CENTRING, _FOUND_RESIZING = 0.85, 0.7
 """Shares of the way to the network's centre and, for a found box, to its size."""
@@ -44,10 +46,13 @@ _SHRINK = 0.99
 
 @dataclass(frozen=True)
 class HybridSettings(SiameseSettings):
-    """When the network runs."""
+    """When the network runs, and what it may change."""
 
     check_interval: int = setting(
-        6, "Frames at 30 Hz between two checks while all is well. Less is slower.", within=(1, 30)
+        4, "Frames at 30 Hz between two checks while all is well. Less is slower.", within=(1, 30)
+    )
+    size_tolerance: float = setting(
+        0.02, "Share of a side by which the network may differ without resizing.", within=(0, 0.5)
     )
 
 
@@ -98,7 +103,10 @@ class HybridLocator:
         near, log_odds = self._checked(frame, sighting)
         if not (weak or self._wavers(log_odds)):
             return near
-        scan = self._network.scan(frame, self._template, around, WIDE_CELLS)
+        # The filter may have run off, so the network also looks where the target was expected.
+        if around.sides_to(sighting.box) < _SAME_CROP:
+            return near
+        scan = self._network.scan(frame, self._template, around)
         cell, _ = best_cell(scan, self._settings)
         drawn = scan.box(cell)
         if drawn.overlap(near.box) > 0.4 or scan.log_odds[cell] < log_odds + _MARGIN:
@@ -140,7 +148,7 @@ class HybridLocator:
 
     def _drawn(self, frame: Frame, around: Box) -> tuple[Box, float, float]:
         """The network's box, framed as the user would, its merit and its log-odds."""
-        scan = self._network.scan(frame, self._template, around, NEAR_CELLS)
+        scan = self._network.scan(frame, self._template, around)
         cell, merit = best_cell(scan, self._settings)
         box = scan.box(cell)
         box = box.moved(self._shift[0] * box.w, self._shift[1] * box.h).scaled(*self._zoom)
@@ -151,6 +159,13 @@ class HybridLocator:
         drawn, merit, log_odds = self._drawn(frame, sighting.box)
         (x, y), (to_x, to_y), pull = sighting.box.centre, drawn.centre, _CENTRING * merit
         box = sighting.box.moved(pull * (to_x - x), pull * (to_y - y))
+        # A small difference is as likely the network's bias, which repeated checks would add up.
+        slack = self._settings.size_tolerance
+        width, height = (
+            min(max(side, to - slack * side), to + slack * side)
+            for side, to in zip(box[2:], drawn[2:], strict=True)
+        )
+        drawn = Box.from_centre(to_x, to_y, width, height)
         seen = _Seen(sighting, drawn, merit)
         return sighting._replace(box=box, sample=seen, recognition=log_odds), log_odds
 

@@ -62,7 +62,7 @@ class SiameseLocator:
         self._template = network.template(frame, box)
 
     def look(self, frame: Frame, around: Box) -> Sighting:
-        scan = self._network.scan(frame, self._template, around, FULL_CELLS)
+        scan = self._network.scan(frame, self._template, around)
         cell, merit = best_cell(scan, self._settings)
         drawn, chances = scan.box(cell), _chances(scan)
         elsewhere = np.hypot(*(scan.places - scan.places[:, cell, None])) > drawn.side

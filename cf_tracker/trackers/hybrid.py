@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from cf_tracker.box import Box
 from cf_tracker.networks.nano import NanoTrack, nano_track
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.short_term.hybrid import NEAR_CELLS, WIDE_CELLS, HybridLocator, HybridSettings
+from cf_tracker.short_term.hybrid import CELLS, HybridLocator, HybridSettings
 from cf_tracker.trackers import strcf
 
 
@@ -17,13 +17,18 @@ class CombinedSettings(HybridSettings, strcf.StrcfSettings):
 
 
 _DEFAULT = CombinedSettings(**asdict(strcf.PRESETS["default"])).changed(
-    aspect_samples=0, temporal_weight=5.5, resize_rate=0.5, histogram_weight=0.45, size_anchor=0.4
+    temporal_weight=5.5,
+    resize_rate=0.75,
+    centre_weight=0.4,
+    shape_penalty=0.07,
+    histogram_weight=0.45,
+    size_anchor=0.4,
 )
 PRESETS = {"default": _DEFAULT, "paper": _DEFAULT.changed(recover=False)}
 
 
 def load(settings: CombinedSettings) -> NanoTrack:
-    return nano_track(settings.model_dir, (NEAR_CELLS, WIDE_CELLS))
+    return nano_track(settings.model_dir, CELLS)
 
 
 def start(frame: Frame, box: Box, settings: CombinedSettings) -> HybridLocator:

@@ -20,7 +20,7 @@ PRESETS = {"default": NetworkSettings(recover=True), "paper": NetworkSettings()}
 
 
 def load(settings: NetworkSettings) -> NanoTrack:
-    return nano_track(settings.model_dir, (FULL_CELLS,))
+    return nano_track(settings.model_dir, FULL_CELLS)
 
 
 def start(frame: Frame, box: Box, settings: NetworkSettings) -> SiameseLocator:

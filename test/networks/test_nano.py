@@ -8,19 +8,19 @@ from hypothesis import strategies as st
 
 from cf_tracker import Box
 from cf_tracker.networks.nano import FULL_CELLS, NanoTrack, nano_track
-from cf_tracker.short_term.hybrid import NEAR_CELLS, WIDE_CELLS
+from cf_tracker.short_term.hybrid import CELLS
 from test.trackers.stage import GROUND, MODELS, Run, is_on, needs_models, target_at, walk
 
 BOX = Box(300, 220, 48, 40)
-SIZES = NEAR_CELLS, WIDE_CELLS, FULL_CELLS
+SIZES = CELLS, FULL_CELLS
 pytestmark = needs_models
 
 
 @settings(max_examples=20)
 @given(st.sampled_from(SIZES), st.floats(-15, 15), st.floats(-15, 15))
 def test_every_crop_draws_the_box_where_the_target_is(cells, dx, dy):
-    network, moved = nano_track(str(MODELS), SIZES), BOX.moved(dx, dy)
-    scan = network.scan(target_at(moved), network.template(target_at(BOX), BOX), BOX, cells)
+    network, moved = nano_track(str(MODELS), cells), BOX.moved(dx, dy)
+    scan = network.scan(target_at(moved), network.template(target_at(BOX), BOX), BOX)
     drawn = scan.box(int(scan.log_odds.argmax()))
     assert math.dist(drawn.centre, moved.centre) < 3
     assert drawn.overlap(moved) > 0.8
@@ -31,9 +31,9 @@ def test_the_network_runs_on_few_frames_until_the_target_goes(monkeypatch):
     monkeypatch.setattr(NanoTrack, "scan", lambda *given: scans.append(1) or scan(*given))
     path = walk(BOX, (2, 1), 30)
     assert is_on(run.follow(path)[-1], path[-1], 0.85)
-    assert len(scans) == 5
+    assert len(scans) == 7
     assert run.see(GROUND).state == "coasting"
-    assert len(scans) > 5
+    assert len(scans) > 7
 
 
 def test_hybrid_follows_a_change_of_aspect():
