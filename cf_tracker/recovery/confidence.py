@@ -179,13 +179,10 @@ class Rater:
         log_odds = weighed(model, *terms)
         if not now.checked:
             return log_odds
-        recognition = now.recognition
-        return weighed(
-            f"{model}_with_network",
-            log_odds,
-            recognition,
-            recognition - self._usual.recognition,
-        )
+        change = now.recognition - self._usual.recognition
+        both = weighed(f"{model}_with_network", log_odds, now.recognition, change)
+        # It likes strangers too, so it may refuse a found box but never makes the case for one.
+        return min(both, log_odds) if model == "recognised" else both
 
     @property
     def _settled(self) -> float:

@@ -16,7 +16,7 @@ from cf_tracker.short_term.interface import Locator, Sighting
 _SURE = 3.6
 _NO_TRUST, _FULL_TRUST = -2.0, 1.0
 """Log-odds. Memories that are hard to undo need `_SURE`; the others fade in between these two."""
-_WORTH_A_CHECK = -3.5
+_WORTH_A_CHECK = -2.5
 """Log-odds from which a found box is shown to the network."""
 _SNAPSHOT_INTERVAL = 0.8
 """Seconds. The trusted filter is one to two of these old, so predates a slow occlusion."""

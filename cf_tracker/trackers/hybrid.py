@@ -17,6 +17,7 @@ class CombinedSettings(HybridSettings, strcf.StrcfSettings):
 
 
 _DEFAULT = CombinedSettings(**asdict(strcf.PRESETS["default"])).changed(
+    aspect_samples=0,
     temporal_weight=5.5,
     resize_rate=0.75,
     centre_weight=0.4,
