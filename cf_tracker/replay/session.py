@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -49,6 +50,10 @@ class Replay:
         self._skipped: Counter[str] = Counter()
         self._first_cause: dict[str, str] = {}
         self._complaints: list[str] = []
+        if topics.keys() <= {"image", "camera_info"}:
+            # Nothing can ask for an earlier frame, and keeping them defeats the processor's cache.
+            forgetful = configuration.pipeline.changed(history_megabytes=1)
+            configuration = dataclasses.replace(configuration, pipeline=forgetful)
         self._pipeline = Pipeline(
             configuration,
             image_topic=topics["image"].removesuffix("/compressed"),
