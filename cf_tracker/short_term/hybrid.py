@@ -20,7 +20,7 @@ from cf_tracker.short_term.locator import FilterLocator
 from cf_tracker.short_term.siamese import SiameseSettings, best_cell, toward
 
 CELLS = 12
-"""The crop's side. It draws better boxes than a full one, in 0.6 of the time."""
+"""The crop's side. Its boxes are as good as a full one's, in 0.6 of the time."""
 
 # The network's log-odds.
 _CONVINCED = 3.5

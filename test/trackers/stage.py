@@ -20,7 +20,6 @@ RUNNABLE = [name for name in tracker_names() if name not in NETWORKS or MODELS.i
 needs_models = pytest.mark.skipif(not MODELS.is_dir(), reason="../shared/models is absent")
 MAIN = ("strcf", "dsst")
 """These get the slow tests; `test_family.py` has the contract of every name."""
-defaults = pytest.mark.parametrize("name", MAIN)
 main_trackers = pytest.mark.parametrize(
     ("name", "preset"), [(n, p) for n in MAIN for p in ("default", "paper")]
 )
