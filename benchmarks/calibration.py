@@ -14,7 +14,7 @@ from cf_tracker.evaluation.datasets import find_clips
 from cf_tracker.evaluation.entrant import Entrant
 from cf_tracker.evaluation.metrics import RIGHT_OVERLAP, overlaps
 from cf_tracker.evaluation.runner import run_clip
-from cf_tracker.recovery.weights import WEIGHTS
+from cf_tracker.tracking.weights import WEIGHTS
 
 EDGES = [0.1, 0.5, 0.8, 0.95, 0.99]
 

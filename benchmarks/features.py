@@ -41,8 +41,8 @@ from cf_tracker.evaluation.summary import summarise
 from cf_tracker.imaging.encodings import decode
 from cf_tracker.pipeline import Configuration, Pipeline
 from cf_tracker.recordings.box_file import format_boxes
-from cf_tracker.recordings.scene import Scene
 from cf_tracker.recordings.video import VideoWriter
+from cf_tracker.simulation.scene import Scene
 from cf_tracker_ros.isolation import isolate
 from cf_tracker_ros.session import ros_session
 

@@ -1,4 +1,4 @@
-"""Fits the confidence models to some clips and rewrites `cf_tracker/recovery/weights.py`.
+"""Fits the confidence models to some clips and rewrites `cf_tracker/tracking/weights.py`.
 
     scripts/env python benchmarks/fit_confidence.py CLIPS [--models FOLDER]
 
@@ -22,8 +22,8 @@ import numpy as np
 from cf_tracker import Box, create_tracker
 from cf_tracker.evaluation.datasets import find_clips
 from cf_tracker.evaluation.scenarios import LEAD_IN, stage
-from cf_tracker.recovery import confidence, weights
-from cf_tracker.recovery.judge import Judge
+from cf_tracker.tracking import confidence, weights
+from cf_tracker.tracking.judge import Judge
 
 FRAMES = 560
 EVENTS = ("occlusion-1s", "occlusion-3s", "cut") * 3

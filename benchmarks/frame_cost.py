@@ -10,8 +10,8 @@ import numpy as np
 
 from cf_tracker import create_tracker
 from cf_tracker.evaluation.entrant import Entrant
-from cf_tracker.recordings.scene import Scene
-from cf_tracker.recordings.scenery import paint_map
+from cf_tracker.simulation.scene import Scene
+from cf_tracker.simulation.scenery import paint_map
 
 ROUNDS = 5
 

@@ -24,7 +24,7 @@ from cf_tracker.imaging.encodings import decode  # noqa: E402
 from cf_tracker.recordings.bags.camera import image_message  # noqa: E402
 from cf_tracker.recordings.bags.definitions import known_types  # noqa: E402
 from cf_tracker.recordings.bags.writer import new_bag  # noqa: E402
-from cf_tracker.recordings.scene import Scene  # noqa: E402
+from cf_tracker.simulation.scene import Scene  # noqa: E402
 
 SCENE = Scene(1280, 720)
 BOX = ",".join(map(str, SCENE.box(0)))

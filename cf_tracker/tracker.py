@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 
 from cf_tracker.box import MAX_DETECTIONS, Box, checked_box, finite_box, untrackable
 from cf_tracker.imaging.frames import checked_frame
+from cf_tracker.locators.interface import Locator
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.supervisor import Supervisor, SupervisorSettings
 from cf_tracker.result import Result, State
-from cf_tracker.short_term.interface import Locator
+from cf_tracker.tracking.supervisor import Supervisor, SupervisorSettings
 
 _ASSUMED_INTERVAL = 1 / 30
 """Seconds between frames without stamps."""

@@ -22,7 +22,7 @@ import numpy as np
 from cf_tracker.evaluation.clip import Clip
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.box_file import Boxes
-from cf_tracker.recordings.scenery import grain
+from cf_tracker.simulation.scenery import grain
 
 SCENARIOS = {"occlusion-1s": 1.0, "occlusion-3s": 3.0, "occlusion-8s": 8.0, "cut": 3.0}
 """Seconds for which each hides the target."""

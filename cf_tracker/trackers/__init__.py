@@ -55,8 +55,8 @@ def tracker_settings(name: str, preset: str = "default") -> Settings:
 def create_tracker(name: str = "strcf", preset: str = "default", **settings: Any) -> Tracker:
     """A tracker with every kernel compiled. `settings` override those of the preset."""
     chosen: Any = tracker_settings(name, preset).changed(**settings)
-    from cf_tracker.recovery.supervisor import Supervisor
     from cf_tracker.tracker import Tracker
+    from cf_tracker.tracking.supervisor import Supervisor
 
     module = _module(name)
     if hasattr(module, "load"):  # weights: a missing file shows now, and not in the first frame

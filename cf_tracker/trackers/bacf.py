@@ -8,11 +8,11 @@ from cf_tracker.box import Box
 from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.admm import Admm
 from cf_tracker.filters.masked import MaskedFilter, MaskedSettings
+from cf_tracker.locators.locator import FilterLocator, LoopSettings, PyramidSettings
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings, PyramidSettings
-from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from cf_tracker.box import Box
 from cf_tracker.features import pixels
 from cf_tracker.filters.compressed import CompressedFilter, Compression
 from cf_tracker.filters.dual import KernelFilter, KernelSettings
+from cf_tracker.locators.locator import FilterLocator, LoopSettings
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
-from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings
-from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 _GREY_AND_TWO_COLOURS = Compression(components=2, kept=1, about_mean=True, renewal=0.15)
 

@@ -9,12 +9,12 @@ from cf_tracker.features.saliency import salient_cells
 from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.admm import Admm
 from cf_tracker.filters.masked import MaskedFilter, MaskedSettings
+from cf_tracker.locators.locator import FilterLocator, LoopSettings, ReuseSettings
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings, ReuseSettings
-from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 _SALIENT_ABOVE = 20
 """Pixels. A smaller target has no outline to find."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from cf_tracker.box import Box
 from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
+from cf_tracker.locators.locator import FilterLocator, LocatorSettings
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import FilterLocator, LocatorSettings
 from cf_tracker.trackers.defaults import SHARED_DEFAULTS
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from cf_tracker.box import Box
 from cf_tracker.features import pixels
 from cf_tracker.features.blocks import Block, gradient_block
+from cf_tracker.locators.locator import FilterLocator, ReuseSettings
+from cf_tracker.locators.operator import OperatorSettings, operator_locator
 from cf_tracker.numeric.arrays import Frame, Patch
-from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import FilterLocator, ReuseSettings
-from cf_tracker.short_term.operator import OperatorSettings, operator_locator
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 _GRADIENT_CELL = 6
 

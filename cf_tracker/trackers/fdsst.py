@@ -8,12 +8,12 @@ from cf_tracker.box import Box
 from cf_tracker.features.stack import FeatureStack, StackSettings
 from cf_tracker.filters.compressed import CompressedFilter, Compression
 from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
+from cf_tracker.locators.locator import FilterLocator, LoopSettings
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings
-from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

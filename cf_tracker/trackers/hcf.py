@@ -11,13 +11,13 @@ from cf_tracker.features.deep import network_blocks
 from cf_tracker.filters.dual import DualFilter
 from cf_tracker.filters.layered import LayeredFilter
 from cf_tracker.filters.ridge import RidgeSettings
+from cf_tracker.locators.locator import Features, FilterLocator, LoopSettings, ReuseSettings
+from cf_tracker.locators.window import Window
 from cf_tracker.networks.resnet import BackboneSettings, ResNet, resnet
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
-from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.settings import setting
-from cf_tracker.short_term.locator import Features, FilterLocator, LoopSettings, ReuseSettings
-from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

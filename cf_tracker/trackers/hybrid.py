@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 
 from cf_tracker.box import Box
+from cf_tracker.locators.hybrid import CELLS, HybridLocator, HybridSettings
 from cf_tracker.networks.nano import NanoTrack, nano_track
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.short_term.hybrid import CELLS, HybridLocator, HybridSettings
 from cf_tracker.trackers import strcf
 
 

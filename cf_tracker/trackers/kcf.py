@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from cf_tracker.box import Box
 from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.dual import KernelFilter, KernelSettings
+from cf_tracker.locators.locator import FilterLocator, LoopSettings
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from cf_tracker.box import Box
 from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.dual import DualFilter
 from cf_tracker.filters.ridge import RidgeSettings
+from cf_tracker.locators.colours import ColourSettings
+from cf_tracker.locators.turning import TurningLocator, TurningSettings
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.colours import ColourSettings
-from cf_tracker.short_term.turning import TurningLocator, TurningSettings
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cf_tracker.box import Box
+from cf_tracker.locators.experts import ExpertLocator, ExpertSettings
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.experts import ExpertLocator, ExpertSettings
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from cf_tracker.box import Box
 from cf_tracker.features import hog, pixels
 from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
 from cf_tracker.imaging.warping import turned
+from cf_tracker.locators.locator import FilterLocator, LoopSettings, transformed
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
-from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.recovery.unjudged import PeakSupervisor
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings, transformed
-from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.unjudged import PeakSupervisor
 
 SUPERVISOR = PeakSupervisor
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cf_tracker.box import Box
+from cf_tracker.locators.parts import PartSettings, PartsLocator
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.short_term.parts import PartSettings, PartsLocator
 from cf_tracker.trackers import kcf
 from cf_tracker.trackers.presets import presets
 

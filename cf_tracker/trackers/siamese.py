@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cf_tracker.box import Box
+from cf_tracker.locators.siamese import SiameseLocator, SiameseSettings
 from cf_tracker.networks.nano import FULL_CELLS, NanoTrack, nano_track
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
-from cf_tracker.short_term.siamese import SiameseLocator, SiameseSettings
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from cf_tracker.box import Box
 from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.ridge import RidgeFilter, RidgeSettings
+from cf_tracker.locators.colours import ColourSettings
+from cf_tracker.locators.locator import FilterLocator, LoopSettings
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.filter import SizeSettings
-from cf_tracker.short_term.colours import ColourSettings
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 _WIDEST = 8.0
 

@@ -10,13 +10,13 @@ from cf_tracker.box import Box
 from cf_tracker.features import pixels
 from cf_tracker.filters.deconvolution import DeconvolutionFilter
 from cf_tracker.filters.ridge import RidgeSettings
+from cf_tracker.locators.locator import Features, FilterLocator, LoopSettings
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
-from cf_tracker.recovery.supervisor import SupervisorSettings
 from cf_tracker.scale.peak_ratio import PeakRatio, PeakRatioSettings
-from cf_tracker.short_term.locator import Features, FilterLocator, LoopSettings
-from cf_tracker.short_term.window import Window
 from cf_tracker.trackers.presets import presets
+from cf_tracker.tracking.supervisor import SupervisorSettings
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cf_tracker.recordings.box_file import format_boxes
-from cf_tracker.recordings.scene import Scene
 from cf_tracker.recordings.video import VideoWriter
+from cf_tracker.simulation.scene import Scene
 
 
 def write_clip(folder, frames=12, fps=10, seed=0, size=(320, 240)):

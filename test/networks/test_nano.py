@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cf_tracker import Box
+from cf_tracker.locators.hybrid import CELLS
 from cf_tracker.networks.nano import FULL_CELLS, NanoTrack, nano_track
-from cf_tracker.short_term.hybrid import CELLS
 from test.trackers.stage import GROUND, MODELS, Run, is_on, needs_models, target_at, walk
 
 BOX = Box(300, 220, 48, 40)

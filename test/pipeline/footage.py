@@ -7,7 +7,7 @@ import numpy as np
 
 from cf_tracker import Box
 from cf_tracker.pipeline import Configuration, Detection, Pipeline
-from cf_tracker.recordings.scene import Scene
+from cf_tracker.simulation.scene import Scene
 
 SCENE = Scene(width=320, height=240)
 ELSEWHERE = Box(20.0, 20.0, 40.0, 40.0)

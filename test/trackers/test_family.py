@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cf_tracker import Box, tracker_names, tracker_settings
-from cf_tracker.recovery.supervisor import SupervisorSettings
+from cf_tracker.tracking.supervisor import SupervisorSettings
 from test.trackers import stage
 from test.trackers.stage import BAR, GROUND, NETWORKS, RUNNABLE, Run, frame_with, is_on, walk
 

@@ -10,11 +10,11 @@ import math
 from operator import mul
 from typing import NamedTuple
 
-from cf_tracker.recovery.appearance import Likeness
-from cf_tracker.recovery.motion import share
-from cf_tracker.recovery.probation import Probation
-from cf_tracker.recovery.weights import WEIGHTS
-from cf_tracker.short_term.interface import Sighting
+from cf_tracker.locators.interface import Sighting
+from cf_tracker.tracking.appearance import Likeness
+from cf_tracker.tracking.motion import share
+from cf_tracker.tracking.probation import Probation
+from cf_tracker.tracking.weights import WEIGHTS
 
 _USUAL_MEMORY = 2.5
 """Seconds."""

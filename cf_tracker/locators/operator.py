@@ -15,13 +15,13 @@ from cf_tracker.filters.continuous import ContinuousFilter, ContinuousSettings
 from cf_tracker.filters.factorised import factorise
 from cf_tracker.filters.normal import NormalEquations
 from cf_tracker.filters.penalty import SpatialPenalty
+from cf_tracker.locators.locator import FilterLocator, LoopSettings
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.components import principal_axes, second_moments
 from cf_tracker.numeric.lanes import LANES
 from cf_tracker.numeric.matrix import multiply
 from cf_tracker.numeric.spectra import used_channels
-from cf_tracker.short_term.locator import FilterLocator, LoopSettings
-from cf_tracker.short_term.window import Window
 
 
 @dataclass(frozen=True)

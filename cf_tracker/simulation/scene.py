@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from cf_tracker.box import Box
 from cf_tracker.imaging.frames import MAX_SIDE
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recordings.scenery import paint_car, paint_map, road_y
+from cf_tracker.simulation.scenery import paint_car, paint_map, road_y
 
 _SPEED = 105.0
 """Of the car, in map pixels a second."""

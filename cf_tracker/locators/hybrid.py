@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cf_tracker.box import Box
+from cf_tracker.locators.interface import Sighting
+from cf_tracker.locators.locator import FilterLocator
+from cf_tracker.locators.siamese import SiameseSettings, best_cell, toward
 from cf_tracker.networks.nano import NanoTrack
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.settings import setting
-from cf_tracker.short_term.interface import Sighting
-from cf_tracker.short_term.locator import FilterLocator
-from cf_tracker.short_term.siamese import SiameseSettings, best_cell, toward
 
 CELLS = 12
 """The crop's side. Its boxes are as good as a full one's, in 0.6 of the time."""

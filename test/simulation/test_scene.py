@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cf_tracker.box import Box
 from cf_tracker.imaging.drawing import draw_track
-from cf_tracker.recordings.scene import Scene
+from cf_tracker.simulation.scene import Scene
 
 
 def test_the_seed_decides_the_pictures():

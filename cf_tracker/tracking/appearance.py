@@ -14,9 +14,9 @@ from cf_tracker.imaging.sampling import halved, sample
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.numeric.matrix import blend
-from cf_tracker.recovery import thumbnail
-from cf_tracker.recovery.motion import share
-from cf_tracker.recovery.surroundings import BOX, SIDE, context
+from cf_tracker.tracking import thumbnail
+from cf_tracker.tracking.motion import share
+from cf_tracker.tracking.surroundings import BOX, SIDE, context
 
 CELLS = 6
 """Across a view, each way."""

@@ -10,9 +10,9 @@ from cf_tracker.features import hog
 from cf_tracker.features.histogram import ColourHistogram, box_means
 from cf_tracker.filters.solver import CENTRE, Offset, paced
 from cf_tracker.imaging.sampling import halved
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Patch
 from cf_tracker.settings import Settings, setting
-from cf_tracker.short_term.window import Window
 
 _BITS = 5
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cf_tracker import Box
-from cf_tracker.recovery.surroundings import context
-from cf_tracker.recovery.thumbnail import compare, thumbnail
+from cf_tracker.tracking.surroundings import context
+from cf_tracker.tracking.thumbnail import compare, thumbnail
 
 BOX = Box(8, 8, 12, 12)
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from cf_tracker.box import Box
 from cf_tracker.filters.solver import paced
+from cf_tracker.locators.interface import Sighting
+from cf_tracker.locators.locator import FilterLocator, Sample
 from cf_tracker.numeric.arrays import Array, Floats, Frame
 from cf_tracker.settings import Settings, setting
-from cf_tracker.short_term.interface import Sighting
-from cf_tracker.short_term.locator import FilterLocator, Sample
 
 _LAYOUT = np.array([(0, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)])
 _USUAL_RATE = 0.02

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.confidence import clarity
-from cf_tracker.recovery.supervisor import Supervisor
 from cf_tracker.result import Result
+from cf_tracker.tracking.confidence import clarity
+from cf_tracker.tracking.supervisor import Supervisor
 
 _EVEN_ODDS, _SLOPE = 1.7, 1.2
 """The log-odds rise with the log of the peak-to-sidelobe ratio, from zero at `_EVEN_ODDS`."""

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from cf_tracker.box import Box
 from cf_tracker.features import hog
 from cf_tracker.imaging.warping import turned
-from cf_tracker.numeric.arrays import Floats, Frame
-from cf_tracker.numeric.peaks import Peak
-from cf_tracker.scale.log_polar import LogPolar, PolarSettings
-from cf_tracker.settings import setting
-from cf_tracker.short_term.interface import Sighting
-from cf_tracker.short_term.locator import (
+from cf_tracker.locators.interface import Sighting
+from cf_tracker.locators.locator import (
     FilterLocator,
     LoopSettings,
     Sample,
     SolverFactory,
 )
+from cf_tracker.numeric.arrays import Floats, Frame
+from cf_tracker.numeric.peaks import Peak
+from cf_tracker.scale.log_polar import LogPolar, PolarSettings
+from cf_tracker.settings import setting
 
 _TRANSLATION_SHARE = 0.15
 """Of a round's merit; the rest is the phase correlation's peak."""

@@ -12,7 +12,7 @@ from cf_tracker.box import Box
 from cf_tracker.imaging.sampling import sample
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.jit import kernel
-from cf_tracker.recovery.motion import share
+from cf_tracker.tracking.motion import share
 
 SIDE = 28
 BOX = Box(8.0, 8.0, 12.0, 12.0)

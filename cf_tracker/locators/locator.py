@@ -16,6 +16,9 @@ import numpy as np
 from cf_tracker.box import Box
 from cf_tracker.features.stack import FeatureSettings, FeatureStack
 from cf_tracker.filters.solver import CENTRE, Offset, Solver
+from cf_tracker.locators.colours import Colours, ColourSettings
+from cf_tracker.locators.interface import Sighting
+from cf_tracker.locators.window import Window, WindowSettings
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
 from cf_tracker.numeric.peaks import Peak, find_peak, peak_and_clutter
@@ -23,9 +26,6 @@ from cf_tracker.scale.estimator import FixedSize, SizeEstimator
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.scale.sizer import Sizer
 from cf_tracker.settings import Settings, setting
-from cf_tracker.short_term.colours import Colours, ColourSettings
-from cf_tracker.short_term.interface import Sighting
-from cf_tracker.short_term.window import Window, WindowSettings
 
 Features = Callable[[Patch], Any]
 """Describes a window in the form that its solver takes."""

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.appearance import View
-from cf_tracker.recovery.judge import Judge, Verdict
-from cf_tracker.recovery.search import Search
+from cf_tracker.tracking.appearance import View
+from cf_tracker.tracking.judge import Judge, Verdict
+from cf_tracker.tracking.search import Search
 
 _TILES_A_SECOND = 16
 _TILES_A_SECOND_IN_DOUBT = 8

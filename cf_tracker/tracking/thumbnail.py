@@ -8,7 +8,7 @@ import numpy as np
 
 from cf_tracker.numeric.arrays import Floats, Patch
 from cf_tracker.numeric.jit import kernel
-from cf_tracker.recovery.surroundings import BOX
+from cf_tracker.tracking.surroundings import BOX
 
 _FIRST, _SIDE = int(BOX.x), int(BOX.w)
 _FLAT = 100.0

@@ -14,7 +14,7 @@ from cf_tracker.features.histogram import box_means
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.numeric.lanes import LANES, load, splat, store
-from cf_tracker.recovery.appearance import CELLS, Appearance, described
+from cf_tracker.tracking.appearance import CELLS, Appearance, described
 
 _TILE = 72
 """Cells each way, at most, or as many in another shape."""

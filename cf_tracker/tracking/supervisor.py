@@ -13,16 +13,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from cf_tracker.box import Box
+from cf_tracker.locators.interface import Locator
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.alignment import Alignment
-from cf_tracker.recovery.confidence import chance, log_odds_of
-from cf_tracker.recovery.finder import Finder
-from cf_tracker.recovery.judge import Judge, Verdict, trust_in
-from cf_tracker.recovery.motion import Motion
-from cf_tracker.recovery.probation import Probation
 from cf_tracker.result import Result, State
 from cf_tracker.settings import Settings, setting
-from cf_tracker.short_term.interface import Locator
+from cf_tracker.tracking.alignment import Alignment
+from cf_tracker.tracking.confidence import chance, log_odds_of
+from cf_tracker.tracking.finder import Finder
+from cf_tracker.tracking.judge import Judge, Verdict, trust_in
+from cf_tracker.tracking.motion import Motion
+from cf_tracker.tracking.probation import Probation
 
 # Log-odds.
 _DOUBT = 2.0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cf_tracker.recovery.motion import share
+from cf_tracker.tracking.motion import share
 
 _RECOGNITION_MEMORY, _STILLNESS_MEMORY = 0.15, 0.4
 """Seconds."""

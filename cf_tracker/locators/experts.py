@@ -14,14 +14,14 @@ from cf_tracker.features.stack import FeatureStack, StackSettings
 from cf_tracker.filters.ensemble import Ensemble
 from cf_tracker.filters.ridge import RidgeSettings
 from cf_tracker.filters.solver import CENTRE, Offset
+from cf_tracker.locators.colours import ColourSettings
+from cf_tracker.locators.interface import Sighting
+from cf_tracker.locators.locator import Features, FilterLocator, LoopSettings, Sample
+from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Array, Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
 from cf_tracker.numeric.lanes import LANES
 from cf_tracker.settings import setting
-from cf_tracker.short_term.colours import ColourSettings
-from cf_tracker.short_term.interface import Sighting
-from cf_tracker.short_term.locator import Features, FilterLocator, LoopSettings, Sample
-from cf_tracker.short_term.window import Window
 
 _PERIOD = 5
 _RECENCY = 1.1 ** np.arange(_PERIOD) / (1.1 ** np.arange(_PERIOD)).sum()

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cf_tracker.box import Box
+from cf_tracker.locators.interface import Sighting
 from cf_tracker.networks.nano import FULL_CELLS, NanoTrack, Scan, padded_side
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.settings import Settings, setting
-from cf_tracker.short_term.interface import Sighting
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import math
 from typing import NamedTuple
 
 from cf_tracker.box import Box
+from cf_tracker.locators.interface import Locator, Sighting
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.recovery.appearance import Appearance, View, palette
-from cf_tracker.recovery.confidence import Evidence, Rater, clarity
-from cf_tracker.recovery.probation import Probation
-from cf_tracker.recovery.surroundings import Surroundings, context
-from cf_tracker.short_term.interface import Locator, Sighting
+from cf_tracker.tracking.appearance import Appearance, View, palette
+from cf_tracker.tracking.confidence import Evidence, Rater, clarity
+from cf_tracker.tracking.probation import Probation
+from cf_tracker.tracking.surroundings import Surroundings, context
 
 _SURE = 3.6
 _NO_TRUST, _FULL_TRUST = -2.0, 1.0

@@ -1,0 +1,1 @@
+"""Generated scenes with exact ground truth, for the demo, tests and benchmarks."""
