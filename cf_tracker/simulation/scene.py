@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from cf_tracker.box import Box
-from cf_tracker.imaging.frames import MAX_SIDE
 from cf_tracker.numeric.arrays import Frame
+from cf_tracker.simulation.footage import Footage
 from cf_tracker.simulation.scenery import paint_car, paint_map, road_y
+from cf_tracker.simulation.warps import warped
 
 _SPEED = 105.0
 """Of the car, in map pixels a second."""
@@ -21,11 +21,10 @@ _CAR_SCALE = 0.46
 """Map pixels for each pixel of the car's picture."""
 
 
-class Scene:
+class Scene(Footage):
     """A drone follows a car along a road, drifting and changing height.
 
-    Motion depends on time alone, so `fps` samples one flight, and `frames` only ends it. The
-    car is always in view; its box is about a ninth of the image's width, give or take 25%.
+    The car is always in view; its box is about a ninth of the image's width, give or take 25%.
     """
 
     def __init__(
@@ -36,34 +35,23 @@ class Scene:
         fps: float = 30.0,
         seed: int = 0,
     ) -> None:
-        if min(width, height) < 64 or max(width, height) > MAX_SIDE:
-            raise ValueError(f"a scene has sides of 64 to {MAX_SIDE} pixels, not {width}x{height}")
-        if frames < 1 or not 0 < fps < math.inf:
-            raise ValueError(f"frames and fps must be above zero, not {frames!r} and {fps!r}")
-        self.width, self.height, self.fps = width, height, fps
-        self._frames = frames
+        super().__init__(width, height, frames, fps)
         random = np.random.default_rng(seed)
         self._start, self._phase = random.uniform(0, 1000), random.uniform(0, 2 * math.pi)
         self._car = paint_car(random)
         self._map = _map_for(seed)
 
-    def __len__(self) -> int:
-        return self._frames
-
-    def __iter__(self) -> Iterator[Frame]:
-        return map(self.frame, range(self._frames))
-
     def frame(self, index: int) -> Frame:
         """A new BGR image."""
         map_to_image, car_to_image = self._placements(index)
-        image = _warped(self._map, map_to_image, self.width, self.height, cv2.BORDER_WRAP)
+        image = warped(self._map, map_to_image, self.width, self.height, cv2.BORDER_WRAP)
         x, y, w, h = self.box(index)
         left, top = max(int(x) - 2, 0), max(int(y) - 2, 0)
         patch = image[top : int(y + 1.2 * h) + 3, left : int(x + 1.2 * w) + 3]
         car_to_patch = car_to_image - [[0, 0, left], [0, 0, top]]
         shadow_to_patch = car_to_patch + w * np.array([[0, 0, 0.04], [0, 0, 0.05]])
         car, shadow = (
-            _warped(self._car, placement, patch.shape[1], patch.shape[0], cv2.BORDER_CONSTANT)
+            warped(self._car, placement, patch.shape[1], patch.shape[0], cv2.BORDER_CONSTANT)
             for placement in (car_to_patch, shadow_to_patch)
         )
         # The car's colours are premultiplied by its opacity.
@@ -81,9 +69,7 @@ class Scene:
 
     def _placements(self, index: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The 2x3 transforms from the map, and from the car's picture, to the image."""
-        if not 0 <= index < self._frames:
-            raise IndexError(f"frame {index} is outside a scene of {self._frames} frames")
-        time = index / self.fps
+        time = self.time(index)
         road_x = self._start + _SPEED * time
         on_map = np.array([road_x, road_y(road_x) + 19])
         heading = math.atan(road_y(road_x + 0.5) - road_y(road_x - 0.5))
@@ -106,17 +92,3 @@ class Scene:
 @functools.lru_cache(maxsize=4)
 def _map_for(seed: int) -> Frame:
     return paint_map(np.random.default_rng(seed))
-
-
-def _warped(
-    image: Frame, placement: NDArray[np.float64], width: int, height: int, border: int
-) -> Frame:
-    # OpenCV puts (0, 0) at the first pixel's centre, not its corner.
-    matrix = placement.copy()
-    matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5
-    inverse = cv2.invertAffineTransform(matrix)
-    if border == cv2.BORDER_WRAP:
-        # Its source coordinates are 16-bit, which a long flight would overflow.
-        inverse[0, 2] %= image.shape[1]
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(image, inverse, (width, height), None, flags, border))
