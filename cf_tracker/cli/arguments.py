@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,7 +12,7 @@ from cf_tracker.cli import values
 
 _TRACKER_HELP = (
     "NAME[:PRESET][:SETTING=VALUE...], such as strcf (the default), hybrid or strcf:paper; or a"
-    " peer: opencv-csrt, opencv-kcf, opencv-mosse, opencv-nano, dlib-dsst"
+    " peer: opencv-csrt, opencv-kcf, opencv-mosse, opencv-nano, dlib-dsst, botsort"
 )
 
 
@@ -63,6 +63,20 @@ def _add_track(command: argparse.ArgumentParser) -> None:
     add("--annotated", type=Path, metavar="FILE.mp4", help="also write a video with the box drawn")
     add("--tracker", default="strcf", help=_TRACKER_HELP)
     _add_tracker_choices(command)
+    add = command.add_argument_group("detections").add_argument
+    add(
+        "--detections",
+        type=Path,
+        metavar="FILE",
+        help="MOTChallenge's det.txt, or a CSV whose header names frame,x,y,w,h and perhaps score",
+    )
+    add(
+        "--detection-origin",
+        type=int,
+        choices=(0, 1),
+        help="the number of that file's first frame and first pixel (default 1)",
+    )
+    _add_delivery(add)
 
 
 def _add_eval(command: argparse.ArgumentParser) -> None:
@@ -90,6 +104,9 @@ def _add_eval(command: argparse.ArgumentParser) -> None:
     add("--report", type=Path, metavar="FILE.html", help="write a page with plots")
     add("--raw", type=Path, metavar="FOLDER", help="write every box in OTB's text format")
     _add_tracker_choices(command)
+    add = command.add_argument_group("detections").add_argument
+    add("--detections", action="store_true", help="use each MOTChallenge sequence's det/det.txt")
+    _add_delivery(add)
 
 
 def _add_replay(command: argparse.ArgumentParser) -> None:
@@ -178,6 +195,27 @@ def _add_tracker_choices(command: argparse.ArgumentParser) -> None:
     add("--preset", default="default", help="default or paper, where --tracker names none")
     _add_set(command, "a setting of our trackers")
     add("--models", type=Path, metavar="FOLDER", help="where `models fetch` put the network")
+
+
+def _add_delivery(add: Callable[..., object]) -> None:
+    add(
+        "--detection-rate",
+        type=values.positive(float),
+        metavar="HZ",
+        help="messages a second (default: one with each frame)",
+    )
+    add(
+        "--detection-delay",
+        type=float,
+        metavar="SECONDS",
+        help="from a frame to its message (default 0)",
+    )
+    add(
+        "--detection-min-score",
+        type=values.within(0, 1),
+        metavar="SCORE",
+        help="our trackers ignore detections that score less (default 0.3)",
+    )
 
 
 def _add_set(command: argparse.ArgumentParser, what: str) -> None:

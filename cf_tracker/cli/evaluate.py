@@ -12,13 +12,15 @@ from typing import Any
 
 from tqdm import tqdm
 
-from cf_tracker.cli.trackers import parse_entrants
+from cf_tracker.cli.progress import warn
+from cf_tracker.cli.trackers import parse_delivery, parse_entrants
 from cf_tracker.evaluation.datasets import find_clips, select_clips
 from cf_tracker.evaluation.experiment import Outcome, evaluate
 from cf_tracker.evaluation.raw_results import existing_raw_paths, raw_files
 from cf_tracker.evaluation.report import render_report
 from cf_tracker.evaluation.summary import summarise
-from cf_tracker.evaluation.table import extent, score_rows
+from cf_tracker.evaluation.table import conditions, extent, score_rows
+from cf_tracker.recordings.mot_file import read_detections
 from cf_tracker.recordings.output import check_outputs, new_file
 
 _STDOUT = Path("-")
@@ -31,13 +33,18 @@ def run(arguments: argparse.Namespace) -> int:
         )
         for each in parse_entrants(arguments.tracker or ["strcf"], arguments)
     ]
+    delivery = parse_delivery(arguments)
     library = find_clips(arguments.folder, arguments.fps)
     clips = select_clips(library, arguments.clips)
     outputs = [path for path in (arguments.json, arguments.report) if path and path != _STDOUT]
     if arguments.raw:
         outputs += existing_raw_paths(arguments.raw, clips, entrants)
-    inputs = [path for clip in library for path in (clip.source, clip.box_file)]
+    inputs = [path for clip in library for path in (clip.source, *clip.text_files)]
     check_outputs(outputs, inputs, arguments.overwrite)
+    detection_files = {clip.detection_file for clip in clips if delivery and not clip.fault}
+    for path in sorted(filter(None, detection_files)):
+        if warning := read_detections(path).warning:
+            warn(warning)
     if arguments.raw:
         arguments.raw.mkdir(parents=True, exist_ok=True)
 
@@ -46,6 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
             clips,
             entrants,
             arguments.scenario,
+            delivery=delivery,
             library=library,
             jobs=arguments.jobs,
             resume=arguments.resume,
@@ -88,9 +96,10 @@ def _json(summary: dict[str, Any]) -> str:
 def _tables(
     outcome: Outcome, summary: dict[str, Any], arguments: argparse.Namespace
 ) -> Iterator[str]:
-    scenario = f", {outcome.scenario}" if outcome.scenario else ""
+    staged = f", {text}" if (text := conditions(summary)) else ""
+    kinds = {"clip": arguments.per_clip, "attribute": arguments.per_attribute, "sequence": True}
     for name, group in summary["groups"].items():
-        for kind, wanted in (("clip", arguments.per_clip), ("attribute", arguments.per_attribute)):
+        for kind, wanted in kinds.items():
             rows: list[list[str]] = []
             for part, section in group[f"by_{kind}"].items() if wanted else ():
                 header, *body = score_rows(summary, section)
@@ -99,7 +108,7 @@ def _tables(
                 rows += [[title, *row] for row in body]
             if rows:
                 yield f"{name} by {kind}\n{_aligned(rows, names=2)}"
-        yield f"{name}: {extent(group)}{scenario}\n{_aligned(score_rows(summary, group), names=1)}"
+        yield f"{name}: {extent(group)}{staged}\n{_aligned(score_rows(summary, group), names=1)}"
     if outcome.too_short:
         yield f"Too short, left out ({len(outcome.too_short)}): {', '.join(summary['too_short'])}"
     if outcome.failed:

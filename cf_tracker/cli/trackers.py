@@ -1,4 +1,4 @@
-"""Trackers and settings as they are typed."""
+"""Trackers, their settings and their detections as they are typed."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cf_tracker
+from cf_tracker.evaluation.detector import Delivery
 from cf_tracker.evaluation.entrant import Entrant
-from cf_tracker.evaluation.peers import PEERS
+from cf_tracker.evaluation.peers import PEER_NAMES
 from cf_tracker.settings import Declaration
 
 _TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
@@ -24,14 +25,28 @@ def parse_entrants(texts: Sequence[str], arguments: argparse.Namespace) -> list[
     return entrants
 
 
+def parse_delivery(arguments: argparse.Namespace) -> Delivery | None:
+    """From the `--detection-...` options; None without `--detections`."""
+    given = {
+        field.name: value
+        for field in dataclasses.fields(Delivery)
+        if (value := getattr(arguments, f"detection_{field.name}")) is not None
+    }
+    if arguments.detections:
+        return Delivery(**given)
+    if given:
+        raise ValueError(f"--detection-{next(iter(given)).replace('_', '-')} needs --detections")
+    return None
+
+
 def _entrant(text: str, arguments: argparse.Namespace) -> Entrant:
     name, *parts = text.split(":")
-    if name in PEERS:
+    if name in PEER_NAMES:
         if parts:
             raise ValueError(f"{name} has no presets or settings, so {text!r} is invalid")
         return Entrant(name, models=arguments.models)
     if name not in cf_tracker.tracker_names():
-        known = ", ".join([*cf_tracker.tracker_names(), *PEERS])
+        known = ", ".join([*cf_tracker.tracker_names(), *PEER_NAMES])
         raise ValueError(f"tracker must be one of {known}, not {name!r}")
     preset = parts.pop(0) if parts and "=" not in parts[0] else arguments.preset
     base = cf_tracker.tracker_settings(name, preset)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from cf_tracker.evaluation.persons import Person
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.box_file import Boxes, read_boxes
 from cf_tracker.recordings.image_folder import ImageFolder
@@ -16,7 +18,7 @@ from cf_tracker.recordings.video import VideoReader
 
 @dataclass(frozen=True)
 class Clip:
-    """Where a clip's files are. Nothing is read until it is asked for."""
+    """Where a clip's files are. Frames and box files are not read until they are asked for."""
 
     group: str
     name: str
@@ -25,25 +27,43 @@ class Clip:
     box_file: Path
     attributes: tuple[str, ...] = ()
     image_rate: float = 30.0
-    """Frames a second, if `source` is a folder."""
+    """Frames a second, if `source` is a folder or a crowd's video."""
     span: tuple[int, int] | None = None
     """The numbers of the first and last annotated image, if not all are."""
     skipped_boxes: int = 0
     """Lines of the box file that come before `span`."""
     fault: str = ""
     """Why the clip cannot be read, if its files already show that."""
+    person: Person | None = None
+    """The target, if the clip is one of several in a crowd's sequence."""
+    detection_file: Path | None = None
+    info_file: Path | None = None
 
     def __str__(self) -> str:
         return f"{self.group}/{self.name}"
+
+    @property
+    def first_frame(self) -> int:
+        """Where the clip starts among the frames of `open()` and of `detection_file`, from 0."""
+        return self.person.frames.start if self.person else 0
+
+    @property
+    def text_files(self) -> list[Path]:
+        return [path for path in (self.box_file, self.detection_file, self.info_file) if path]
 
     def open(self) -> VideoReader | ImageFolder:
         if self.fault:
             raise ValueError(self.fault)
         if self.source.is_dir():
             return ImageFolder(self.source, self.image_rate, self.span)
-        return VideoReader(self.source)
+        video = VideoReader(self.source)
+        if self.person:
+            video.fps = self.image_rate
+        return video
 
     def truth(self) -> Boxes:
+        if self.person:
+            return self.person.boxes.copy()
         boxes = read_boxes(self.box_file)[self.skipped_boxes :]
         if not len(boxes) or np.isnan(boxes[0]).any():
             raise ValueError(f"{self.box_file} hides the target in the first frame")
@@ -51,6 +71,23 @@ class Clip:
 
     def frames(self) -> Iterator[Frame]:
         """One frame for each box. If the counts differ, it ends with a ValueError."""
+        return self.sequence_frames(self.person.frames) if self.person else self._all_frames()
+
+    def sequence_frames(self, wanted: range) -> Iterator[Frame]:
+        """Those frames of `open()`. If there are too few, it ends with a ValueError."""
+        source, count = self.open(), 0
+        if isinstance(source, ImageFolder):
+            source.paths, count = source.paths[wanted.start :], wanted.start
+        for frame in itertools.islice(source, wanted.stop - count):
+            if count in wanted:
+                yield frame
+            count += 1
+        if count < wanted.stop:
+            raise ValueError(
+                f"{self.source} ends after {count} frames, but {wanted.stop} are needed"
+            )
+
+    def _all_frames(self) -> Iterator[Frame]:
         source, boxes, count = self.open(), len(self.truth()), 0
         if isinstance(source, ImageFolder) and len(source.paths) != boxes:
             count = len(source.paths)

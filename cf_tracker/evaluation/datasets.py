@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import csv
 import dataclasses
+import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from cf_tracker.evaluation import layouts
 from cf_tracker.evaluation.clip import Clip
-from cf_tracker.evaluation.layouts import LAYOUTS
+from cf_tracker.evaluation.crowds import crowd_clips
 from cf_tracker.recordings.image_folder import natural_order
 
 MAX_DEPTH = 3
 """Levels of folders that are searched below the given one."""
+
+_Layout = Callable[[Path, str], list[Clip]]
 
 
 def find_clips(folder: str | Path, image_rate: float | None = None) -> list[Clip]:
@@ -25,10 +29,19 @@ def find_clips(folder: str | Path, image_rate: float | None = None) -> list[Clip
     root = Path(folder).resolve()
     if not root.is_dir():
         raise NotADirectoryError(f"{folder} is not a folder")
-    clips = list(_search(root, root.parent.name, MAX_DEPTH))
+    known: Sequence[_Layout] = (
+        layouts.single_clip,
+        layouts.temple_colour_clip,
+        layouts.uav123_clips,
+        functools.partial(crowd_clips, image_rate=image_rate),
+        layouts.videos_with_boxes,
+        layouts.unannotated_clip,
+    )
+    clips = list(_search(root, root.parent.name, MAX_DEPTH, known))
     if not clips:
         raise ValueError(
-            f"no clips in {folder}: a clip's folder has groundtruth_rect.txt and a video or img/"
+            f"no clips in {folder}: a clip's folder has groundtruth_rect.txt and a video or img/,"
+            " or MOTChallenge's gt/gt.txt"
         )
     for name, count in Counter(map(str, clips)).items():
         if count > 1:
@@ -38,7 +51,7 @@ def find_clips(folder: str | Path, image_rate: float | None = None) -> list[Clip
         dataclasses.replace(
             clip,
             attributes=clip.attributes or listed.get(str(clip), ()),
-            image_rate=image_rate or clip.image_rate,
+            image_rate=clip.image_rate if clip.person else image_rate or clip.image_rate,
         )
         for clip in clips
     ]
@@ -46,10 +59,15 @@ def find_clips(folder: str | Path, image_rate: float | None = None) -> list[Clip
 
 
 def select_clips(clips: Sequence[Clip], patterns: Sequence[str]) -> list[Clip]:
-    """The clips whose name or `group/name` fits a shell pattern; all, if there is no pattern."""
+    """The clips whose name or `group/name` fits a shell pattern; all, if there is no pattern.
+
+    A crowd's targets also go by the name of their sequence.
+    """
 
     def fits(clip: Clip, pattern: str) -> bool:
-        return any(name == pattern or fnmatchcase(name, pattern) for name in (clip.name, str(clip)))
+        names = [clip.name, clip.person.sequence] if clip.person else [clip.name]
+        names += [f"{clip.group}/{name}" for name in names]
+        return any(name == pattern or fnmatchcase(name, pattern) for name in names)
 
     for pattern in patterns:
         if not any(fits(clip, pattern) for clip in clips):
@@ -57,16 +75,17 @@ def select_clips(clips: Sequence[Clip], patterns: Sequence[str]) -> list[Clip]:
     return [clip for clip in clips if not patterns or any(fits(clip, each) for each in patterns)]
 
 
-def _search(folder: Path, group: str, depth: int) -> Iterator[Clip]:
+def _search(folder: Path, group: str, depth: int, known: Sequence[_Layout]) -> Iterator[Clip]:
     try:
-        clips = next(filter(None, (layout(folder, group) for layout in LAYOUTS)), [])
+        clips = next(filter(None, (layout(folder, group) for layout in known)), [])
         children = [path for path in sorted(folder.glob("[!.]*")) if not clips and path.is_dir()]
     except OSError as error:
         clips, children = [Clip(group, folder.name, folder, folder, fault=str(error))], []
     yield from clips
     for child in children if depth else []:
         # Unpacking NAME.zip often gives NAME/NAME/.
-        yield from _search(child, group if child.name == folder.name else folder.name, depth - 1)
+        child_group = group if child.name == folder.name else folder.name
+        yield from _search(child, child_group, depth - 1, known)
 
 
 def _listed_attributes(root: Path) -> dict[str, tuple[str, ...]]:

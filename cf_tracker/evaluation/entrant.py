@@ -8,7 +8,9 @@ from typing import Any, Protocol
 
 import cf_tracker
 from cf_tracker.box import Box
-from cf_tracker.evaluation.peers import PEERS
+from cf_tracker.evaluation.detector import Detector, DetectorFeed
+from cf_tracker.evaluation.peers import DETECTION_PEERS, PEER_NAMES, PEERS
+from cf_tracker.evaluation.piped import PipedTracker
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result
 
@@ -16,12 +18,12 @@ START_OFFSETS = ((0.0, 0.0, 0.0, 0.0), (0.3, 0.3, 0.0, 0.0), (-0.3, 0.0, 0.5, 0.
 """Added to the first box. One slip can decide a clip, so scores are a mean over these starts."""
 
 
-class Follower(Protocol):
-    """What our trackers and the peers have in common."""
+class SingleTracker(Protocol):
+    """What our trackers and the peers have in common. Stamps are seconds."""
 
-    def init(self, frame: Frame, box: Box, stamp: float | None = None) -> Result: ...
+    def init(self, frame: Frame, box: Box, stamp: float) -> Result: ...
 
-    def update(self, frame: Frame, stamp: float | None = None) -> Result: ...
+    def update(self, frame: Frame, stamp: float) -> Result: ...
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,11 @@ class Entrant:
 
     @property
     def is_peer(self) -> bool:
-        return self.name in PEERS
+        return self.name in PEER_NAMES
+
+    @property
+    def takes_detections(self) -> bool:
+        return self.name not in PEERS
 
     @property
     def label(self) -> str:
@@ -53,10 +59,18 @@ class Entrant:
         ]
         return ":".join([self.name, *preset, *settings])
 
-    def create(self) -> Follower:
-        if self.is_peer:
+    def create(self, detector: Detector | None = None) -> SingleTracker:
+        """With a `detector`, ours run in the pipeline. A peer that takes none runs without it."""
+        if not self.takes_detections:
             return PEERS[self.name](self.models)
-        settings = self.settings
-        if self.models and "model_dir" in cf_tracker.tracker_settings(self.name).declarations():
-            settings = {"model_dir": self.models, **settings}
-        return cf_tracker.create_tracker(self.name, self.preset, **settings)
+        if self.is_peer:
+            if detector is None:
+                raise ValueError(f"{self.name} follows detections, so it needs --detections")
+            return DetectorFeed(DETECTION_PEERS[self.name](), detector)
+        changes, base = self.settings, cf_tracker.tracker_settings(self.name, self.preset)
+        if self.models and "model_dir" in base.declarations():
+            changes = {"model_dir": self.models, **changes}
+        if detector is None:
+            return cf_tracker.create_tracker(self.name, self.preset, **changes)
+        piped = PipedTracker(self.name, self.preset, base.changed(**changes), detector.delivery)
+        return DetectorFeed(piped, detector)

@@ -41,7 +41,7 @@ def single_clip(folder: Path, group: str) -> list[Clip]:
     matches = [match for match in matches if not match[1] or (folder / match[0]).stat().st_size > 2]
     if not matches:
         return []
-    clip = _with_source(Clip(group, folder.name, folder, folder / matches[0][0]))
+    clip = with_source(Clip(group, folder.name, folder, folder / matches[0][0]))
     clip = dataclasses.replace(clip, attributes=_words(folder / "attributes.txt"))
     if folder.name in _OTB_SPANS and clip.source.is_dir():
         clip = _with_otb_span(clip, *_OTB_SPANS[folder.name])
@@ -62,7 +62,7 @@ def temple_colour_clip(folder: Path, group: str) -> list[Clip]:
     if not box_file.is_file():
         return []
     attributes = _words(folder / f"{folder.name}_att.txt")
-    clip = _with_source(Clip(group, folder.name, folder, box_file, attributes))
+    clip = with_source(Clip(group, folder.name, folder, box_file, attributes))
     span_file = folder / f"{folder.name}_frames.txt"
     if not (span := _words(span_file)):
         return [clip]
@@ -110,14 +110,11 @@ def unannotated_clip(folder: Path, group: str) -> list[Clip]:
     return [Clip(group, folder.name, folder, box_file, fault=f"there is no {box_file}")]
 
 
-LAYOUTS = (single_clip, temple_colour_clip, uav123_clips, videos_with_boxes, unannotated_clip)
-
-
-def _with_source(clip: Clip) -> Clip:
-    """`clip` with its folder replaced by the frames in it."""
+def with_source(clip: Clip, images: str = "img") -> Clip:
+    """`clip` with its folder replaced by the frames in it: the folder `images`, or a video."""
     folder, videos = clip.source, _videos(clip.source)
-    if (folder / "img").is_dir():
-        return dataclasses.replace(clip, source=folder / "img")
+    if (folder / images).is_dir():
+        return dataclasses.replace(clip, source=folder / images)
     videos = [video for video in videos if video.stem == "video"] or videos
     if len(videos) > 1:
         return dataclasses.replace(clip, fault=f"{folder} has several videos; name one `video`")

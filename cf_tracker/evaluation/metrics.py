@@ -18,6 +18,10 @@ DISTANCE_THRESHOLDS = np.arange(51.0)
 PRECISION_DISTANCE = 20
 RIGHT_OVERLAP = 0.2
 """A reported box with less overlap is on something else."""
+TAKEOVER_SECONDS = 1.0
+"""Of wrong frames in one clip, in total, that make a takeover."""
+CLEAR_VISIBILITY = 0.5
+"""A person of whom less can be seen need not be reported."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Scores:
     precision: float
     false_lock: float | None
     coverage: float | None
+    takeovers: float | None
+    """Clips that were wrong for `TAKEOVER_SECONDS` or more."""
     success_auc_by_start: list[float]
     success_curve: list[float]
     precision_curve: list[float]
@@ -74,7 +80,8 @@ def score(runs: Sequence[ClipRun], label: str) -> Scores:
         success_auc=float(success.mean()),
         precision=float(precision[PRECISION_DISTANCE]),
         false_lock=share("wrong", "reported"),
-        coverage=share("right", "visible"),
+        coverage=share("covered", "clear"),
+        takeovers=share("taken_over", "clips"),
         success_auc_by_start=success.mean(axis=(0, 2)).tolist(),
         success_curve=success.mean(axis=(0, 1)).tolist(),
         precision_curve=precision.tolist(),
@@ -91,13 +98,22 @@ def _tally(run: ClipRun, trace: Trace) -> dict[str, Any]:
     overlap = overlaps(trace.boxes, run.truth)
     right = trace.reported & (overlap >= RIGHT_OVERLAP)
     distance = centre_errors(trace.boxes, run.truth)
+    reported, clear = trace.reported, visible
+    if person := run.clip.person:
+        # A crowd's shares leave out the first frame, in which the box is given.
+        scored = np.arange(len(visible)) > 0
+        reported = reported & scored
+        clear = visible & scored & (person.visibility[: len(visible)] >= CLEAR_VISIBILITY)
+    wrong = (reported & ~right).sum()
     tally = {
         "success": (overlap[visible, None] > OVERLAP_THRESHOLDS).mean(axis=0),
         "precision": (distance[visible, None] <= DISTANCE_THRESHOLDS).mean(axis=0),
-        "visible": visible.sum(),
-        "reported": trace.reported.sum(),
-        "right": right.sum(),
-        "wrong": (trace.reported & ~right).sum(),
+        "clear": clear.sum(),
+        "covered": (right & clear).sum(),
+        "reported": reported.sum(),
+        "wrong": wrong,
+        "clips": 1,
+        "taken_over": wrong >= TAKEOVER_SECONDS * run.fps,
     }
     if event := run.event:
         tally |= {

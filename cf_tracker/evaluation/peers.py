@@ -12,6 +12,8 @@ from typing import Any
 import cv2
 
 from cf_tracker.box import Box
+from cf_tracker.evaluation.botsort import BotSortPeer
+from cf_tracker.evaluation.detector import Listener
 from cf_tracker.networks import nano_files
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
@@ -111,3 +113,8 @@ PEERS: dict[str, Callable[[Path | None], Peer]] = {
     "dlib-dsst": _DlibPeer,
 }
 """Each takes the folder of model files, which only `opencv-nano` needs."""
+
+DETECTION_PEERS: dict[str, Callable[[], Listener]] = {"botsort": BotSortPeer}
+"""These cannot run without detections; those in `PEERS` take none."""
+
+PEER_NAMES = (*PEERS, *DETECTION_PEERS)

@@ -14,7 +14,7 @@ from cf_tracker.evaluation import metrics
 from cf_tracker.evaluation.experiment import Outcome
 from cf_tracker.evaluation.plots import Axis, Chart
 from cf_tracker.evaluation.runner import ClipRun
-from cf_tracker.evaluation.table import extent, score_rows
+from cf_tracker.evaluation.table import conditions, extent, score_rows
 
 _PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5d3a9b", "#777700")
 _FIFTHS = (0, 0.2, 0.4, 0.6, 0.8, 1)
@@ -39,7 +39,7 @@ svg .title { font-size: 13px; font-weight: 600; fill: #222 }
 def render_report(outcome: Outcome, summary: dict[str, Any]) -> str:
     """`summary` is `summarise(outcome)`."""
     colours = dict(zip(summary["trackers"], itertools.cycle(_PALETTE)))
-    title = "Tracker evaluation" + (f": {outcome.scenario}" if outcome.scenario else "")
+    title = "Tracker evaluation" + (f": {staged}" if (staged := conditions(summary)) else "")
     software = ", ".join(f"{name} {value}" for name, value in summary["environment"].items())
     parts = [
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title>',
@@ -56,6 +56,11 @@ def render_report(outcome: Outcome, summary: dict[str, Any]) -> str:
         parts += [_tag("h2", f"{name}: {extent(group)}"), _table(summary, group, colours)]
         parts += [_success("Success", group, colours), _precision(group, colours)]
         parts.append(_speed(group, colours))
+        for sequence, section in group["by_sequence"].items():
+            parts += [
+                _tag("h3", f"{sequence}: {extent(section)}"),
+                _table(summary, section, colours),
+            ]
         if group["by_attribute"]:
             parts.append(_tag("h3", "Success by attribute"))
         for attribute, section in group["by_attribute"].items():
@@ -120,6 +125,9 @@ def _clip(
     )
     heading = f"<summary><b>{escape(run.clip.name)}</b> {_tag('span', aucs, 'note')}</summary>"
     timelines = "".join(_timeline(run, label, colour) for label, colour in colours.items())
+    if run.clip.person:
+        start = f"Frame 0 below is frame {section['first_frame']} of {section['sequence']}."
+        heading += _tag("p", start, "note")
     return f"<details>{heading}{_table(summary, section, colours)}{timelines}</details>"
 
 

@@ -1,7 +1,8 @@
-"""Running trackers through one clip, on the same decoded frames."""
+"""Running trackers through the clips of one source, on the same decoded frames."""
 
 from __future__ import annotations
 
+import dataclasses
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,10 +14,12 @@ from numpy.typing import NDArray
 
 from cf_tracker.box import Box
 from cf_tracker.evaluation.clip import Clip
-from cf_tracker.evaluation.entrant import START_OFFSETS, Entrant, Follower
+from cf_tracker.evaluation.detector import Delivery, Detector
+from cf_tracker.evaluation.entrant import START_OFFSETS, Entrant, SingleTracker
 from cf_tracker.evaluation.scenarios import Event, Scenario
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.box_file import Boxes
+from cf_tracker.recordings.mot_file import read_detections
 from cf_tracker.result import State
 
 CHUNK_BYTES = 128 * 2**20
@@ -49,34 +52,101 @@ class ClipRun:
     traces: dict[str, list[Trace]]
     """By the entrant's label, one for each start."""
     event: Event | None = None
+    fps: float = 30.0
 
 
-def run_clip(clip: Clip, entrants: Sequence[Entrant], scenario: Scenario | None = None) -> ClipRun:
-    """Run every start of every entrant. A scenario's run ends when the time to recover does."""
-    fps = clip.open().fps
-    truth = scenario.truth[: scenario.event.end] if scenario else clip.truth()
-    traces = {
-        each.label: [Trace.blank(len(truth)) for _ in range(each.starts)] for each in entrants
-    }
+def run_clip(
+    clip: Clip,
+    entrants: Sequence[Entrant],
+    scenario: Scenario | None = None,
+    delivery: Delivery | None = None,
+) -> ClipRun:
+    """Run every start of every entrant. A scenario's run ends when the time to recover does.
+
+    With a `delivery`, the entrants get the clip's detections in that way.
+    """
+    race = _Race(clip, entrants, _detector(clip, delivery), scenario)
     frames = (
-        (index, scenario.apply(index, frame) if scenario else frame)
+        (clip.first_frame + index, scenario.apply(index, frame) if scenario else frame)
         for index, frame in enumerate(clip.frames())
-        if index < len(truth)
+        if index < len(race.frames)
     )
     with _one_opencv_thread():
-        lanes = [
-            (entrant.create(), Box(*(truth[0] + offset).tolist()), trace)
-            for entrant in entrants
-            for offset, trace in zip(START_OFFSETS, traces[entrant.label], strict=False)
-        ]
         for chunk in _chunks(frames):
-            for tracker, first_box, trace in lanes:
-                _follow(tracker, first_box, chunk, fps, trace)
-    return ClipRun(clip, truth, traces, scenario.event if scenario else None)
+            race.advance(chunk)
+    return race.run
+
+
+def run_crowd(
+    clips: Sequence[Clip], entrants: Sequence[Entrant], delivery: Delivery | None = None
+) -> Iterator[tuple[Clip, ClipRun | str]]:
+    """Run targets of one sequence, which is decoded once for all of them.
+
+    Yields each as it ends: its run, or why a tracker refused it.
+    """
+    detector = _detector(clips[0], delivery)
+    races = [_Race(clip, entrants, detector) for clip in clips]
+    wanted = range(min(r.frames.start for r in races), max(r.frames.stop for r in races))
+    for chunk in _chunks(enumerate(clips[0].sequence_frames(wanted), wanted.start)):
+        for race in list(races):
+            try:
+                with _one_opencv_thread():
+                    race.advance(chunk)
+                ending: ClipRun | str | None = race.run if race.finished else None
+            except ValueError as error:
+                ending = str(error)
+            if ending is not None:
+                races.remove(race)
+                yield race.run.clip, ending
+
+
+class _Race:
+    """Every start of every entrant on one clip. Their trackers are made at its first frame."""
+
+    def __init__(
+        self,
+        clip: Clip,
+        entrants: Sequence[Entrant],
+        detector: Detector | None,
+        scenario: Scenario | None = None,
+    ) -> None:
+        fps = clip.open().fps
+        truth = scenario.truth[: scenario.event.end] if scenario else clip.truth()
+        traces = {
+            each.label: [Trace.blank(len(truth)) for _ in range(each.starts)] for each in entrants
+        }
+        self.run = ClipRun(clip, truth, traces, scenario.event if scenario else None, fps)
+        self.frames = range(clip.first_frame, clip.first_frame + len(truth))
+        self.finished = False
+        self._entrants = entrants
+        self._detector = detector and dataclasses.replace(detector, first_frame=clip.first_frame)
+        self._lanes: list[tuple[SingleTracker, Box, Trace]] = []
+
+    def advance(self, chunk: Sequence[tuple[int, Frame]]) -> None:
+        """Take the clip's own among frames that are numbered as in its source."""
+        own = [(at - self.frames.start, frame) for at, frame in chunk if at in self.frames]
+        if not own:
+            return
+        self._lanes = self._lanes or [
+            (entrant.create(self._detector), Box(*(self.run.truth[0] + offset).tolist()), trace)
+            for entrant in self._entrants
+            for offset, trace in zip(START_OFFSETS, self.run.traces[entrant.label], strict=False)
+        ]
+        for tracker, first_box, trace in self._lanes:
+            _follow(tracker, first_box, own, self.run.fps, trace)
+        self.finished = own[-1][0] == len(self.frames) - 1
+
+
+def _detector(clip: Clip, delivery: Delivery | None) -> Detector | None:
+    if delivery is None:
+        return None
+    if clip.detection_file is None:
+        raise ValueError(clip.fault or f"{clip} has no detections")
+    return Detector(delivery, read_detections(clip.detection_file).by_frame)
 
 
 def _follow(
-    tracker: Follower, first_box: Box, chunk: list[tuple[int, Frame]], fps: float, trace: Trace
+    tracker: SingleTracker, first_box: Box, chunk: list[tuple[int, Frame]], fps: float, trace: Trace
 ) -> None:
     for index, frame in chunk:
         stamp = index / fps

@@ -15,6 +15,7 @@ import numpy as np
 
 import cf_tracker
 from cf_tracker.evaluation.clip import Clip
+from cf_tracker.evaluation.detector import Delivery
 from cf_tracker.evaluation.entrant import Entrant
 from cf_tracker.evaluation.runner import ClipRun, Trace
 from cf_tracker.evaluation.scenarios import Event
@@ -35,6 +36,7 @@ class Store:
         entrants: Sequence[Entrant],
         scenario: str | None,
         others: Sequence[Clip],
+        delivery: Delivery | None = None,
     ) -> None:
         """`others` are clips that every result may depend on."""
         folder.mkdir(parents=True, exist_ok=True)
@@ -48,7 +50,7 @@ class Store:
         models = [_file_stamps(each.models.rglob("*.onnx")) for each in entrants if each.models]
         clips = [_clip_stamp(clip) for clip in others]
         self._setup = repr(
-            (code, environment(), platform.node(), entrants, models, scenario, clips)
+            (code, environment(), platform.node(), entrants, models, scenario, clips, delivery)
         )
 
     def load(self, clip: Clip) -> ClipRun | None:
@@ -62,8 +64,8 @@ class Store:
                     ]
                     for number, entrant in enumerate(self._entrants)
                 }
-                event = kept["event"].tolist()
-                return ClipRun(clip, kept["truth"], traces, Event(*event) if event else None)
+                event = Event(*frames) if (frames := kept["event"].tolist()) else None
+                return ClipRun(clip, kept["truth"], traces, event, float(kept["fps"]))
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             return None
 
@@ -76,7 +78,7 @@ class Store:
         }
         event = dataclasses.astuple(run.event) if run.event else ()
         with new_file(self._path(run.clip), overwrite=True) as scratch:
-            np.savez(scratch, truth=run.truth, event=event, **arrays)
+            np.savez(scratch, truth=run.truth, event=event, fps=run.fps, **arrays)
 
     def _path(self, clip: Clip) -> Path:
         key = hashlib.sha256(ascii((self._setup, _clip_stamp(clip))).encode()).hexdigest()
@@ -87,7 +89,7 @@ def environment() -> dict[str, str]:
     """The software and kind of machine that results come from."""
     versions = {
         package.name: package.version
-        for name in ("numpy", "scipy", "numba", "dlib")
+        for name in ("numpy", "scipy", "numba", "dlib", "trackers")
         for package in importlib.metadata.distributions(name=name)
     }
     python = platform.python_version()
@@ -96,7 +98,7 @@ def environment() -> dict[str, str]:
 
 def _clip_stamp(clip: Clip) -> object:
     sources = clip.source.glob("*") if clip.source.is_dir() else [clip.source]
-    return clip, _file_stamps([clip.box_file, *sources])
+    return clip, _file_stamps([*clip.text_files, *sources])
 
 
 def _file_stamps(paths: Iterable[Path]) -> object:

@@ -20,6 +20,7 @@ def summarise(outcome: Outcome) -> dict[str, Any]:
     """The document that `docs/evaluation.md` describes under JSON."""
     return {
         "scenario": outcome.scenario,
+        "detections": dataclasses.asdict(outcome.delivery) if outcome.delivery else None,
         "environment": environment(),
         "trackers": {
             entrant.label: {
@@ -27,6 +28,7 @@ def summarise(outcome: Outcome) -> dict[str, Any]:
                 "preset": entrant.preset,
                 "settings": entrant.settings,
                 "starts": entrant.starts,
+                "detections": outcome.delivery is not None and entrant.takes_detections,
             }
             for entrant in outcome.entrants
         },
@@ -52,8 +54,25 @@ def _group(runs: Sequence[ClipRun], entrants: Sequence[Entrant]) -> dict[str, An
         )
         for attribute in attributes
     }
-    group["by_clip"] = {run.clip.name: _section([run], entrants, curves=False) for run in runs}
+    sequences: dict[str, list[ClipRun]] = {}
+    for run in runs:
+        if run.clip.person:
+            sequences.setdefault(run.clip.person.sequence, []).append(run)
+    group["by_sequence"] = {
+        name: _section(targets, entrants, curves=False) for name, targets in sequences.items()
+    }
+    group["by_clip"] = {run.clip.name: _clip(run, entrants) for run in runs}
     return group
+
+
+def _clip(run: ClipRun, entrants: Sequence[Entrant]) -> dict[str, Any]:
+    section = _section([run], entrants, curves=False)
+    if person := run.clip.person:
+        # Frames count from 1 here, as in gt.txt.
+        first, last = person.frames.start + 1, person.frames.start + len(run.truth)
+        section |= {"sequence": person.sequence, "id": person.id}
+        section |= {"first_frame": first, "last_frame": last}
+    return section
 
 
 def _section(runs: Sequence[ClipRun], entrants: Sequence[Entrant], curves: bool) -> dict[str, Any]:

@@ -1,10 +1,14 @@
-"""Text files with one `x,y,w,h` line a frame, 1-based as in OTB."""
+"""Text files with one `x,y,w,h` line a frame, 1-based as in OTB.
+
+The other tables of boxes are split into rows and numbers by the functions here.
+"""
 
 from __future__ import annotations
 
 import csv
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +19,9 @@ Boxes = NDArray[np.float64]
 
 MAX_BYTES = 16 * 2**20
 MAX_COORDINATE = 1e6
+ONE_BASED = np.array([1.0, 1.0, 0.0, 0.0])
+"""Added to a box when the first pixel is to be (1, 1)."""
 
-_ONE_BASED = np.array([1.0, 1.0, 0.0, 0.0])
 _NUMBER = re.compile(r"(?ai)[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan)|#?n/?a")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9]\d?([.,])\d{3}")
 _COLUMN_NAMES = (
@@ -34,27 +39,53 @@ def read_boxes(path: Path) -> Boxes:
     Titles, a header, comments and empty rows are skipped. A row of NaN, a row of -1 and a box
     without area all mean that the target is hidden.
     """
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is over the limit of {MAX_BYTES // 2**20} MB for a box file")
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
     boxes: list[list[float]] = []
     columns: list[int] | None = None
     width = 4
+
+    def take_heading(fields: list[str]) -> None:
+        nonlocal columns, width
+        if (named := box_columns(column_names(fields))) is not None:
+            columns, width = named, len(fields)
+
+    def take_row(fields: list[str]) -> list[str]:
+        fields = _box_fields(fields, columns, width)
+        boxes.append(box_from_numbers([parse_number(field) for field in fields]))
+        return fields
+
+    read_rows(path, MAX_BYTES, take_heading, take_row)
+    if not boxes:
+        raise ValueError(f"{path} has no x,y,w,h line; it must be plain UTF-8 text")
+    return np.asarray(np.array(boxes) - ONE_BASED)
+
+
+def read_rows(
+    path: Path,
+    max_bytes: int,
+    take_heading: Callable[[list[str]], None],
+    take_row: Callable[[list[str]], list[str]],
+) -> None:
+    """Hand over the fields of each line of text above the first row of numbers, then of each row.
+
+    `take_row` returns the fields that it read as numbers, whose decimal marks must agree. A
+    ValueError from either gains the file's name and the line.
+    """
+    if path.stat().st_size > max_bytes:
+        raise ValueError(f"{path} is over the limit of {max_bytes >> 20} MB for such a file")
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
     doubtful: dict[str, str] = {}
-    decimal_commas = False
+    begun = decimal_commas = False
     for number, line in enumerate(lines, 1):
         try:
             fields = split_fields(line)
             is_text = sum(bool(_NUMBER.fullmatch(field)) for field in fields) < 3
             is_comment = line.startswith(("# ", "```")) or (is_text and line.startswith("#"))
-            if not any(fields) or (is_comment and (boxes or not is_text)):
+            if not any(fields) or (is_comment and (begun or not is_text)):
                 continue
-            if is_text and not boxes:
-                if (named := _named_columns(fields)) is not None:
-                    columns, width = named, len(fields)
+            if is_text and not begun:
+                take_heading(fields)
                 continue
-            fields = _box_fields(fields, columns, width)
-            boxes.append(_box(fields))
+            fields, begun = take_row(fields), True
         except (ValueError, csv.Error) as error:
             raise ValueError(f"{path}, line {number}: {line.strip()[:80]!r} {error}") from None
         for field in fields:
@@ -67,14 +98,11 @@ def read_boxes(path: Path) -> Boxes:
             f"{path}, {where} could be a decimal or thousands; write 1234 for thousands, and use"
             " one decimal mark throughout"
         )
-    if not boxes:
-        raise ValueError(f"{path} has no x,y,w,h line; it must be plain UTF-8 text")
-    return np.asarray(np.array(boxes) - _ONE_BASED)
 
 
 def format_boxes(boxes: Boxes) -> str:
     """`boxes` as the text of a box file."""
-    return "".join(",".join(f"{value:.3f}" for value in box) + "\n" for box in boxes + _ONE_BASED)
+    return "".join(",".join(f"{value:.3f}" for value in box) + "\n" for box in boxes + ONE_BASED)
 
 
 def split_fields(line: str) -> list[str]:
@@ -94,9 +122,13 @@ def split_fields(line: str) -> list[str]:
     return re.split(r"[\s,;]+", line)
 
 
-def _named_columns(fields: list[str]) -> list[int] | None:
-    """Where a header puts x, y, w and h; None if it does not name them all."""
-    names = [re.sub(r"\(.*\)|^b?box|[^a-z0-9]", "", field.lower()) for field in fields]
+def column_names(fields: list[str]) -> list[str]:
+    """A header's fields without case, units, punctuation or a prefix such as `bbox_`."""
+    return [re.sub(r"\(.*\)|^(b?box|bb)|[^a-z0-9]", "", field.lower()) for field in fields]
+
+
+def box_columns(names: list[str]) -> list[int] | None:
+    """Where `column_names` put x, y, w and h; None if they do not name each once."""
     if len(names) >= 4 and _OTHER_CONVENTIONS.intersection(names):
         raise ValueError("names corners or centres; give the top-left corner, width and height")
     if {"stamp", "state"} <= set(names):
@@ -114,11 +146,15 @@ def _box_fields(fields: list[str], columns: list[int] | None, width: int) -> lis
     return filled
 
 
-def _box(fields: list[str]) -> list[float]:
-    for field in fields:
-        if not _NUMBER.fullmatch(field):
-            raise ValueError(f"has {field[:20]!r}, which is not a number")
-    box = [math.nan if "n" in text.lower() else float(text.replace(",", ".")) for text in fields]
+def parse_number(field: str) -> float:
+    """With either decimal mark. `NaN` and `N/A` give NaN."""
+    if not _NUMBER.fullmatch(field):
+        raise ValueError(f"has {field[:20]!r}, which is not a number")
+    return math.nan if "n" in field.lower() else float(field.replace(",", "."))
+
+
+def box_from_numbers(box: list[float]) -> list[float]:
+    """x, y, w and h as they are, or all NaN if they stand for no box, or a ValueError."""
     if all(map(math.isnan, box)) or box == [-1] * 4 or 0 in box[2:]:
         return [math.nan] * 4
     if not all(abs(value) <= MAX_COORDINATE for value in box):

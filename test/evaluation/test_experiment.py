@@ -31,7 +31,7 @@ def test_every_start_gets_the_same_stamped_frames_a_chunk_at_a_time(clips, monke
             calls.append((self.box, stamp, int(frame.sum()), cv2.getNumThreads()))
             return Result(self.box, 0.5, State.COASTING if stamp else State.TRACKING)
 
-    monkeypatch.setattr(Entrant, "create", lambda entrant: Recorder())
+    monkeypatch.setattr(Entrant, "create", lambda entrant, detector: Recorder())
     monkeypatch.setattr(runner, "CHUNK_BYTES", 4 * 320 * 240 * 3)
     run = runner.run_clip(clips[0], [Entrant("recorder")])
     boxes, stamps, sums, threads = zip(*calls, strict=True)
