@@ -17,10 +17,10 @@ from sensor_msgs.msg import CameraInfo, Image
 from vision_msgs.msg import Detection2DArray
 
 from cf_tracker import Box
+from cf_tracker.bridges.messages import stamp_from
 from cf_tracker.pipeline import Detection
-from cf_tracker.pipeline.history import NANOSECONDS
-from cf_tracker.pipeline.messages import stamp_from
 from cf_tracker.simulation.scene import Scene
+from cf_tracker.stamps import NANOSECONDS
 from cf_tracker_ros.client import START_UP
 from cf_tracker_ros.conversions import MESSAGES, image_message
 from cf_tracker_ros.srv import StartTracking

@@ -22,7 +22,7 @@ from vision_msgs.msg import Detection2DArray
 
 from cf_tracker import create_tracker
 from cf_tracker.pipeline import Detection
-from cf_tracker.pipeline.history import NANOSECONDS
+from cf_tracker.stamps import NANOSECONDS
 from cf_tracker_ros.conversions import MESSAGES
 from cf_tracker_ros.isolation import isolate
 from cf_tracker_ros.process import tune_process

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sensor_msgs.msg import Image
 
+from cf_tracker.bridges.messages import MessageBuilder
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.pipeline import MessageBuilder
 
 
 def message_class(name: str) -> Any:

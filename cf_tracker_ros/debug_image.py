@@ -12,7 +12,7 @@ import time
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
 
-from cf_tracker.pipeline import Relay
+from cf_tracker.bridges.relay import Relay
 from cf_tracker_ros.inputs import QUIET
 from cf_tracker_ros.publisher import create_publisher
 

@@ -13,13 +13,13 @@ import rclpy
 from rclpy.utilities import remove_ros_args
 
 from cf_tracker import Box
+from cf_tracker.bridges.messages import STATE_CODES, box_from
 from cf_tracker.cli import values
 from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.pipeline.history import NANOSECONDS
-from cf_tracker.pipeline.messages import STATE_CODES, box_from
 from cf_tracker.recordings.video import VideoReader, VideoWriter
 from cf_tracker.simulation.scene import Scene
+from cf_tracker.stamps import NANOSECONDS
 from cf_tracker_ros.client import TrackerClient
 from cf_tracker_ros.conversions import image_message
 from cf_tracker_ros.msg import TrackStatus

@@ -11,7 +11,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from cf_tracker.pipeline import Pipeline
-from cf_tracker.pipeline.history import NANOSECONDS
+from cf_tracker.stamps import NANOSECONDS
 from cf_tracker_ros.inputs import QUIET, Input, Inputs
 from cf_tracker_ros.publisher import create_publisher
 

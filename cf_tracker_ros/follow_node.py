@@ -18,10 +18,10 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool
 
+from cf_tracker.bridges.messages import stamp_from
+from cf_tracker.control.follower import Follower
+from cf_tracker.control.steering import Command, FollowSettings
 from cf_tracker.pipeline.configuration import overridden
-from cf_tracker.pipeline.follower import Follower
-from cf_tracker.pipeline.messages import stamp_from
-from cf_tracker.pipeline.steering import Command, FollowSettings
 from cf_tracker_ros.msg import TrackStatus, TrackStatusArray
 from cf_tracker_ros.parameters import declare_parameters, given_values
 from cf_tracker_ros.session import refuse_to_start

@@ -13,7 +13,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from vision_msgs.msg import Detection2D, Detection2DArray
 
-from cf_tracker.pipeline import Relay
+from cf_tracker.bridges.relay import Relay
 from cf_tracker_ros.node_settings import NodeSettings
 from cf_tracker_ros.subscription import MatchingSubscription
 

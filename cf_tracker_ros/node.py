@@ -11,9 +11,10 @@ import rclpy
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
-from cf_tracker.pipeline import OUTPUT_TYPES, Configuration, Pipeline, PipelineSettings, Relay
+from cf_tracker.bridges.messages import OUTPUT_TYPES, stamp_from
+from cf_tracker.bridges.relay import Relay
+from cf_tracker.pipeline import Configuration, Pipeline, PipelineSettings
 from cf_tracker.pipeline.configuration import overridden
-from cf_tracker.pipeline.messages import stamp_from
 from cf_tracker_ros.conversions import MESSAGES, message_class
 from cf_tracker_ros.debug_image import DebugImage
 from cf_tracker_ros.diagnostics import Diagnostics

@@ -9,8 +9,8 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
 
+from cf_tracker.bridges.messages import detection_from, stamp_from
 from cf_tracker.pipeline import Pipeline
-from cf_tracker.pipeline.messages import detection_from, stamp_from
 from cf_tracker.pipeline.pipeline import FRAME_PATIENCE
 from cf_tracker_ros.srv import StartTracking, StopTracking
 

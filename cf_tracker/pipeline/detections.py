@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from cf_tracker.box import MAX_DETECTIONS, Box, untrackable
 from cf_tracker.pipeline.configuration import PipelineSettings
-from cf_tracker.pipeline.history import FrameHistory, StampedFrame, stamp_text
+from cf_tracker.pipeline.history import FrameHistory, StampedFrame
+from cf_tracker.stamps import stamp_text
 
 MAX_HELD = 32
 """Messages that may wait for their frames."""

@@ -6,8 +6,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from cf_tracker.numeric.arrays import Frame
-
-NANOSECONDS = 1_000_000_000
+from cf_tracker.stamps import NANOSECONDS, stamp_text
 
 MAX_FRAMES = 600
 """Bounds the time to catch up, whatever the frame rate and size."""
@@ -18,10 +17,6 @@ _ROUNDING = 1_000
 
 def same_stamp(first: int, second: int) -> bool:
     return abs(first - second) <= _ROUNDING
-
-
-def stamp_text(stamp: int) -> str:
-    return f"{stamp / NANOSECONDS:.3f} s"
 
 
 @dataclass(frozen=True, eq=False)

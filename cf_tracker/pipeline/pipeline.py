@@ -9,12 +9,12 @@ from typing import Any
 from numpy.typing import NDArray
 
 from cf_tracker.box import Box
+from cf_tracker.geometry.camera import Vector
+from cf_tracker.geometry.geometry import Geometry, Position
 from cf_tracker.imaging.frames import checked_frame
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.pipeline.camera import Vector
 from cf_tracker.pipeline.configuration import Configuration
 from cf_tracker.pipeline.detections import Detection, DetectionInbox
-from cf_tracker.pipeline.geometry import Geometry, Position
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame
 from cf_tracker.pipeline.roster import Roster
 from cf_tracker.pipeline.selection import Selector

@@ -6,7 +6,7 @@ import statistics
 from collections import deque
 from enum import Enum, auto
 
-from cf_tracker.pipeline.history import NANOSECONDS
+from cf_tracker.stamps import NANOSECONDS
 
 _FIRST_INTERVAL = 1 / 30
 _LONGEST_INTERVAL = 1.0

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from cf_tracker.box import checked_box
+from cf_tracker.bridges.relay import Relay
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.pipeline import Configuration, Pipeline, Relay, Track
-from cf_tracker.pipeline.history import NANOSECONDS
+from cf_tracker.pipeline import Configuration, Pipeline, Track
 from cf_tracker.recordings.bags.definitions import builder
 from cf_tracker.recordings.bags.reader import Bag, Record
+from cf_tracker.stamps import NANOSECONDS
 
 Publish = Callable[[str, int, Any], object]
 """Takes an output's name, the time of recording of the input that caused it, and a message."""

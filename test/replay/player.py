@@ -13,7 +13,7 @@ from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 
-from cf_tracker.pipeline.messages import box_from
+from cf_tracker.bridges.messages import box_from
 from cf_tracker.recordings.bags.reader import open_bag
 from cf_tracker_ros.client import TrackerClient
 from cf_tracker_ros.conversions import MESSAGES

@@ -9,7 +9,7 @@ from sensor_msgs.msg import CameraInfo
 from std_srvs.srv import SetBool
 
 from cf_tracker_ros.conversions import image_message
-from test.pipeline.world import FOCAL, World
+from test.control.world import FOCAL, World
 from test.ros.robot import camera_info_message
 
 STEP = 0.05

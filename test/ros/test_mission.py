@@ -16,9 +16,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from vision_msgs.msg import Detection2D
 
+from cf_tracker.bridges.messages import box_from, stamp_from
 from cf_tracker.imaging.encodings import decode
 from cf_tracker.pipeline import Detection
-from cf_tracker.pipeline.messages import box_from, stamp_from
 from cf_tracker_ros.conversions import MESSAGES, image_message
 from cf_tracker_ros.msg import TrackStatus
 from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp

@@ -7,8 +7,8 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.qos import qos_profile_sensor_data
 
 from cf_tracker import Box
+from cf_tracker.bridges.messages import box_from, stamp_from
 from cf_tracker.pipeline import Configuration, Detection
-from cf_tracker.pipeline.messages import box_from, stamp_from
 from cf_tracker.recordings.video import VideoReader
 from cf_tracker_ros.conversions import image_message
 from cf_tracker_ros.msg import TrackStatus

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cf_tracker import Box
-from cf_tracker.pipeline import Detection, Relay
-from cf_tracker.pipeline.messages import box_from, stamp_from
+from cf_tracker.bridges.messages import box_from, stamp_from
+from cf_tracker.bridges.relay import Relay
+from cf_tracker.pipeline import Detection
 from cf_tracker.recordings.bags.camera import camera_info_message, image_message
 from cf_tracker.recordings.bags.definitions import DETECTIONS, IMAGE, POINT, builder, message
 from test.pipeline.footage import SCENE, frame, pipeline_with, stamp

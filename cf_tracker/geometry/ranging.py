@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cf_tracker import Box, Result
-from cf_tracker.pipeline.camera import Camera
+from cf_tracker.geometry.camera import Camera
 
 _GRID = 24
 """Depth samples along each side of the box's middle."""

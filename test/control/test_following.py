@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cf_tracker.pipeline.follower import Follower
-from cf_tracker.pipeline.steering import Command, FollowSettings, steer
+from cf_tracker.control.follower import Follower
+from cf_tracker.control.steering import Command, FollowSettings, steer
+from test.control.world import FOCAL, World
 from test.pipeline.footage import camera_info, pipeline_with, stamp
-from test.pipeline.world import FOCAL, World
 
 RATE = 20
 AHEAD = (0.0, 0.0, 1.0)

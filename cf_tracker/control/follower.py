@@ -6,9 +6,9 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-from cf_tracker.pipeline.camera import Vector
-from cf_tracker.pipeline.history import NANOSECONDS
-from cf_tracker.pipeline.steering import Command, FollowSettings, steer
+from cf_tracker.control.steering import Command, FollowSettings, steer
+from cf_tracker.geometry.camera import Vector
+from cf_tracker.stamps import NANOSECONDS
 
 MAX_AGE = 0.3
 """Seconds, since a measurement's arrival and since its image's stamp."""

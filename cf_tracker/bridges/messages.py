@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from cf_tracker import Box, State
-from cf_tracker.pipeline.camera import Vector
+from cf_tracker.geometry.camera import Vector
 from cf_tracker.pipeline.detections import Detection, check_count
-from cf_tracker.pipeline.history import NANOSECONDS
 from cf_tracker.pipeline.target import Track
+from cf_tracker.stamps import NANOSECONDS
 
 STATE_CODES = {State.LOST: 0, State.COASTING: 1, State.TRACKING: 2}
 ENDED_CODE = 3

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from cf_tracker import State
+from cf_tracker.bridges.messages import MessageBuilder, detection_from, detections_from, stamp_from
 from cf_tracker.imaging.encodings import decode, decode_depth
-from cf_tracker.pipeline.history import NANOSECONDS, stamp_text
-from cf_tracker.pipeline.messages import MessageBuilder, detection_from, detections_from, stamp_from
 from cf_tracker.pipeline.pipeline import Pipeline
+from cf_tracker.stamps import NANOSECONDS, stamp_text
 
 _END_OF_TIME = 2**31 * NANOSECONDS
 """A damaged `nanosec` can carry a stamp past the 32 bits of the outputs' `sec`."""

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cf_tracker.pipeline.camera import Vector
+from cf_tracker.geometry.camera import Vector
 from cf_tracker.settings import Settings, setting
 
 _OVERHEAD = 0.3

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from cf_tracker.pipeline.camera import Camera, Vector
-from cf_tracker.pipeline.configuration import PipelineSettings
-from cf_tracker.pipeline.history import NANOSECONDS, StampedFrame, stamp_text
-from cf_tracker.pipeline.ranging import depth_by_size, depth_in
-from cf_tracker.pipeline.target import Track
+from cf_tracker.geometry.camera import Camera, Vector
+from cf_tracker.geometry.interface import GeometrySettings, TimedFrame, Tracked
+from cf_tracker.geometry.ranging import depth_by_size, depth_in
+from cf_tracker.stamps import NANOSECONDS, stamp_text
 
 DEPTH_PATIENCE = 0.5
 """Seconds of image time without a matching depth image after which range by size takes over."""
@@ -36,11 +35,11 @@ class _Sighting:
     stamp: int
     time: float
     size: tuple[int, int]
-    track: Track
+    track: Tracked
 
 
 class Geometry:
-    def __init__(self, settings: PipelineSettings, image_topic: str) -> None:
+    def __init__(self, settings: GeometrySettings, image_topic: str) -> None:
         self.settings = settings
         self.problems: dict[str, str] = {}
         """What is wrong with `camera_info` or `depth`, by those names."""
@@ -61,7 +60,7 @@ class Geometry:
         if len(self._cameras) > _KEPT_CAMERAS:
             del self._cameras[next(iter(self._cameras))]
 
-    def add_depth(self, depth: NDArray[Any], stamp: int, frame: StampedFrame | None) -> None:
+    def add_depth(self, depth: NDArray[Any], stamp: int, frame: TimedFrame | None) -> None:
         """`frame` is the newest image."""
         self._depths.append((stamp, depth))
         if frame is None:
@@ -74,7 +73,7 @@ class Geometry:
             self._depth_due = frame.time + DEPTH_PATIENCE
             self.problems.pop("depth", None)
 
-    def observe(self, frame: StampedFrame, track: Track | None) -> None:
+    def observe(self, frame: TimedFrame, track: Tracked | None) -> None:
         """Note the selected `track` as of the newest `frame`, or that there is none."""
         if frame.stamp not in self._stamps:
             self._stamps.append(frame.stamp)

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cf_tracker import Box, Result, State
-from cf_tracker.pipeline.camera import Camera
-from cf_tracker.pipeline.ranging import depth_by_size, depth_in
+from cf_tracker.geometry.camera import Camera
+from cf_tracker.geometry.ranging import depth_by_size, depth_in
 from test.pipeline.footage import SCENE, camera_info, lose_target, pipeline_with, play, stamp
 
 LENSES = [

@@ -1,0 +1,1 @@
+"""The camera model, and the direction and range of a target that it sees."""

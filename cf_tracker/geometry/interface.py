@@ -1,0 +1,49 @@
+"""What `Geometry` reads of its caller's settings, frames and tracks."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from cf_tracker.result import Result
+
+
+class GeometrySettings(Protocol):
+    """`PipelineSettings` declares and describes these."""
+
+    @property
+    def image_geometry(self) -> str: ...
+
+    @property
+    def target_width(self) -> float: ...
+
+    @property
+    def target_height(self) -> float: ...
+
+    @property
+    def depth_tolerance(self) -> float: ...
+
+
+class TimedFrame(Protocol):
+    @property
+    def stamp(self) -> int:
+        """Nanoseconds, as in the image's header."""
+
+    @property
+    def time(self) -> float:
+        """Seconds on a clock that only goes forward."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+
+
+class Tracked(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def result(self) -> Result: ...
+
+    @property
+    def visible(self) -> bool:
+        """Whether the box was measured in the newest frame."""
