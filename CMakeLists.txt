@@ -22,8 +22,12 @@ ament_python_install_package(cf_tracker
   SCRIPTS_DESTINATION lib/${PROJECT_NAME}
 )
 # rosidl owns the Python package of this name and its __init__.py; the node's modules join it.
-file(GLOB modules CONFIGURE_DEPENDS cf_tracker_ros/[a-z]*.py)
-install(FILES ${modules} DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME})
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} cf_tracker_ros/*.py)
+list(REMOVE_ITEM modules cf_tracker_ros/__init__.py)
+foreach(module IN LISTS modules)
+  get_filename_component(folder ${module} DIRECTORY)
+  install(FILES ${module} DESTINATION ${PYTHON_INSTALL_DIR}/${folder})
+endforeach()
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -22,7 +22,7 @@ from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
 
-from cf_tracker_ros.process import tune_process
+from cf_tracker_ros.support.process import tune_process
 
 tune_process()
 
@@ -44,7 +44,7 @@ from cf_tracker.recordings.box_file import format_boxes
 from cf_tracker.recordings.video import VideoWriter
 from cf_tracker.simulation.scene import Scene
 from cf_tracker_ros.isolation import isolate
-from cf_tracker_ros.session import ros_session
+from cf_tracker_ros.support.session import ros_session
 
 Rows = Iterator[tuple[str, float]]
 """What was timed, and its seconds."""

@@ -9,8 +9,8 @@ import rclpy
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
-from cf_tracker_ros.process import tune_process
-from cf_tracker_ros.session import ros_session
+from cf_tracker_ros.support.process import tune_process
+from cf_tracker_ros.support.session import ros_session
 
 if __name__ == "__main__":
     if "--tuned" in sys.argv:

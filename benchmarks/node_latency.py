@@ -23,8 +23,8 @@ from node_rig import TRACKER, Camera, Footage, print_table, running, use_profile
 
 from cf_tracker import Box
 from cf_tracker_ros.isolation import isolate
-from cf_tracker_ros.process import settle_memory, tune_process
-from cf_tracker_ros.session import ros_session
+from cf_tracker_ros.support.process import settle_memory, tune_process
+from cf_tracker_ros.support.session import ros_session
 
 SIZES = ((640, 480), (1280, 720), (1920, 1080))
 FLOOR = str(Path(__file__).with_name("node_floor.py"))

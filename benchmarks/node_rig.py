@@ -21,9 +21,9 @@ from cf_tracker.bridges.messages import stamp_from
 from cf_tracker.pipeline import Detection
 from cf_tracker.simulation.scene import Scene
 from cf_tracker.stamps import NANOSECONDS
-from cf_tracker_ros.client import START_UP
-from cf_tracker_ros.conversions import MESSAGES, image_message
+from cf_tracker_ros.demo.client import START_UP
 from cf_tracker_ros.srv import StartTracking
+from cf_tracker_ros.support.conversions import MESSAGES, image_message
 
 PROFILE = Path(__file__).parents[1] / "config/fastdds.xml"
 TRACKER = ("-m", "cf_tracker_ros.tracker_node")

@@ -23,10 +23,10 @@ from vision_msgs.msg import Detection2DArray
 from cf_tracker import create_tracker
 from cf_tracker.pipeline import Detection
 from cf_tracker.stamps import NANOSECONDS
-from cf_tracker_ros.conversions import MESSAGES
 from cf_tracker_ros.isolation import isolate
-from cf_tracker_ros.process import tune_process
-from cf_tracker_ros.session import ros_session
+from cf_tracker_ros.support.conversions import MESSAGES
+from cf_tracker_ros.support.process import tune_process
+from cf_tracker_ros.support.session import ros_session
 
 RATE = 30
 BAD_IMAGES = (

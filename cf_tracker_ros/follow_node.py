@@ -23,8 +23,8 @@ from cf_tracker.control.follower import Follower
 from cf_tracker.control.steering import Command, FollowSettings
 from cf_tracker.pipeline.configuration import overridden
 from cf_tracker_ros.msg import TrackStatus, TrackStatusArray
-from cf_tracker_ros.parameters import declare_parameters, given_values
-from cf_tracker_ros.session import refuse_to_start
+from cf_tracker_ros.support.parameters import declare_parameters, given_values
+from cf_tracker_ros.support.session import refuse_to_start
 
 
 class FollowNode(Node):

@@ -12,7 +12,7 @@ from cf_tracker.control.steering import FollowSettings
 from cf_tracker.pipeline import Configuration, PipelineSettings
 from cf_tracker.pipeline.configuration import GIVE_UP_AFTER
 from cf_tracker.settings import Declaration, Settings
-from cf_tracker_ros.node_settings import NodeSettings
+from cf_tracker_ros.tracker.settings import NodeSettings
 
 _HEADING = "### General\n"
 _COLUMNS = "Name", "Default", "Allowed", "Meaning"

@@ -5,14 +5,14 @@ from __future__ import annotations
 import signal
 import sys
 
-from cf_tracker_ros.process import tune_process
+from cf_tracker_ros.support.process import tune_process
 
 
 def main() -> int:
     try:
         tune_process()
         # Imported late: NumPy's BLAS reads its thread limit when it is loaded.
-        from cf_tracker_ros.node import run
+        from cf_tracker_ros.tracker.node import run
 
         return run()
     except KeyboardInterrupt:

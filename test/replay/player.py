@@ -15,8 +15,8 @@ from sensor_msgs.msg import Image
 
 from cf_tracker.bridges.messages import box_from
 from cf_tracker.recordings.bags.reader import open_bag
-from cf_tracker_ros.client import TrackerClient
-from cf_tracker_ros.conversions import MESSAGES
+from cf_tracker_ros.demo.client import TrackerClient
+from cf_tracker_ros.support.conversions import MESSAGES
 
 
 def play(client, path, topics):

@@ -7,8 +7,8 @@ from rclpy.parameter import Parameter
 from sensor_msgs.msg import CameraInfo
 from vision_msgs.msg import Detection2DArray
 
-from cf_tracker_ros.client import TrackerClient
-from cf_tracker_ros.conversions import MESSAGES, image_message
+from cf_tracker_ros.demo.client import TrackerClient
+from cf_tracker_ros.support.conversions import MESSAGES, image_message
 from test.pipeline import footage
 
 

@@ -8,7 +8,7 @@ from geometry_msgs.msg import Twist
 from sensor_msgs.msg import CameraInfo
 from std_srvs.srv import SetBool
 
-from cf_tracker_ros.conversions import image_message
+from cf_tracker_ros.support.conversions import image_message
 from test.control.world import FOCAL, World
 from test.ros.robot import camera_info_message
 

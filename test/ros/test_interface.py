@@ -11,8 +11,8 @@ from cf_tracker.control.steering import FollowSettings
 from cf_tracker.pipeline import Configuration
 from cf_tracker.pipeline.configuration import overridden
 from cf_tracker_ros.msg import TrackStatus
-from cf_tracker_ros.node_settings import NodeSettings
 from cf_tracker_ros.reference import with_current_tables
+from cf_tracker_ros.tracker.settings import NodeSettings
 
 ROOT = Path(__file__).parents[2]
 OUR_FILES = sorted(set(ROOT.glob("config/*.yaml")) - {ROOT / "config/mavros.yaml"})

@@ -19,8 +19,8 @@ from vision_msgs.msg import Detection2D
 from cf_tracker.bridges.messages import box_from, stamp_from
 from cf_tracker.imaging.encodings import decode
 from cf_tracker.pipeline import Detection
-from cf_tracker_ros.conversions import MESSAGES, image_message
 from cf_tracker_ros.msg import TrackStatus
+from cf_tracker_ros.support.conversions import MESSAGES, image_message
 from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp
 from test.ros.robot import camera_info_message, scene_image
 

@@ -10,8 +10,8 @@ from cf_tracker import Box
 from cf_tracker.bridges.messages import box_from, stamp_from
 from cf_tracker.pipeline import Configuration, Detection
 from cf_tracker.recordings.video import VideoReader
-from cf_tracker_ros.conversions import image_message
 from cf_tracker_ros.msg import TrackStatus
+from cf_tracker_ros.support.conversions import image_message
 from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp
 from test.ros.robot import detections_message, scene_image
 from test.trackers.stage import MODELS, needs_models

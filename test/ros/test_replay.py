@@ -12,7 +12,7 @@ from cf_tracker.cli import main
 from cf_tracker.cli.parameters import LIVE_ONLY
 from cf_tracker.recordings.bags.reader import open_bag
 from cf_tracker_ros.msg import TrackStatusArray
-from cf_tracker_ros.node_settings import NodeSettings
+from cf_tracker_ros.tracker.settings import NodeSettings
 from test.pipeline.footage import SCENE
 from test.replay import player
 from test.replay.flights import images, write_ros2

@@ -20,10 +20,10 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.video import VideoReader, VideoWriter
 from cf_tracker.simulation.scene import Scene
 from cf_tracker.stamps import NANOSECONDS
-from cf_tracker_ros.client import TrackerClient
-from cf_tracker_ros.conversions import image_message
+from cf_tracker_ros.demo.client import TrackerClient
 from cf_tracker_ros.msg import TrackStatus
-from cf_tracker_ros.session import ros_session
+from cf_tracker_ros.support.conversions import image_message
+from cf_tracker_ros.support.session import ros_session
 
 _STATES = {code: state for state, code in STATE_CODES.items()}
 _INTERRUPTED = 130

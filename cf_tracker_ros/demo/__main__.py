@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from cf_tracker import tracker_names
-from cf_tracker_ros.demo_camera import option_parser, run_camera
+from cf_tracker_ros.demo.camera import option_parser, run_camera
 from cf_tracker_ros.isolation import isolate
 
 

@@ -12,8 +12,8 @@ from rclpy.node import Node
 
 from cf_tracker.pipeline import Pipeline
 from cf_tracker.stamps import NANOSECONDS
-from cf_tracker_ros.inputs import QUIET, Input, Inputs
-from cf_tracker_ros.publisher import create_publisher
+from cf_tracker_ros.support.publisher import create_publisher
+from cf_tracker_ros.tracker.inputs import QUIET, Input, Inputs
 
 PERIOD = 1.0
 """Seconds between reports."""

@@ -15,16 +15,16 @@ from cf_tracker.bridges.messages import OUTPUT_TYPES, stamp_from
 from cf_tracker.bridges.relay import Relay
 from cf_tracker.pipeline import Configuration, Pipeline, PipelineSettings
 from cf_tracker.pipeline.configuration import overridden
-from cf_tracker_ros.conversions import MESSAGES, message_class
-from cf_tracker_ros.debug_image import DebugImage
-from cf_tracker_ros.diagnostics import Diagnostics
-from cf_tracker_ros.inputs import Inputs, image_topic
-from cf_tracker_ros.node_settings import NodeSettings
-from cf_tracker_ros.parameters import declare_parameters, given_values
-from cf_tracker_ros.process import load_numba, settle_memory
-from cf_tracker_ros.publisher import create_publisher
-from cf_tracker_ros.services import TrackingServices
-from cf_tracker_ros.session import refuse_to_start, ros_session
+from cf_tracker_ros.support.conversions import MESSAGES, message_class
+from cf_tracker_ros.support.parameters import declare_parameters, given_values
+from cf_tracker_ros.support.process import load_numba, settle_memory
+from cf_tracker_ros.support.publisher import create_publisher
+from cf_tracker_ros.support.session import refuse_to_start, ros_session
+from cf_tracker_ros.tracker.debug_image import DebugImage
+from cf_tracker_ros.tracker.diagnostics import Diagnostics
+from cf_tracker_ros.tracker.inputs import Inputs, image_topic
+from cf_tracker_ros.tracker.services import TrackingServices
+from cf_tracker_ros.tracker.settings import NodeSettings
 
 TICK = 0.1
 """Seconds between status messages without images, and between looks at the inputs."""

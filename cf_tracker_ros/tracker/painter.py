@@ -16,9 +16,9 @@ from sensor_msgs.msg import CompressedImage, Image
 from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.pipeline import Track
-from cf_tracker_ros.conversions import MESSAGES, image_message
-from cf_tracker_ros.process import settle_memory, tune_process
-from cf_tracker_ros.session import ros_session
+from cf_tracker_ros.support.conversions import MESSAGES, image_message
+from cf_tracker_ros.support.process import settle_memory, tune_process
+from cf_tracker_ros.support.session import ros_session
 
 _JPEG_QUALITY = 70
 _NICENESS = 10

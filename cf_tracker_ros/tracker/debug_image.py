@@ -13,8 +13,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
 
 from cf_tracker.bridges.relay import Relay
-from cf_tracker_ros.inputs import QUIET
-from cf_tracker_ros.publisher import create_publisher
+from cf_tracker_ros.support.publisher import create_publisher
+from cf_tracker_ros.tracker.inputs import QUIET
 
 
 class DebugImage:
@@ -54,7 +54,7 @@ class DebugImage:
             if self._painter is None:
                 # It ends when its input closes, as we exit; Ctrl-C is not for it.
                 self._painter = subprocess.Popen(
-                    [sys.executable, "-m", "cf_tracker_ros.painter", *self._topics],
+                    [sys.executable, "-m", "cf_tracker_ros.tracker.painter", *self._topics],
                     stdin=subprocess.PIPE,
                     start_new_session=True,
                 )

@@ -14,9 +14,9 @@ from sensor_msgs.msg import Image
 
 from cf_tracker import Box
 from cf_tracker.pipeline import Detection
-from cf_tracker_ros.conversions import MESSAGES
 from cf_tracker_ros.msg import TrackStatusArray
 from cf_tracker_ros.srv import StartTracking, StopTracking
+from cf_tracker_ros.support.conversions import MESSAGES
 
 _T = TypeVar("_T")
 

@@ -14,8 +14,8 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from vision_msgs.msg import Detection2D, Detection2DArray
 
 from cf_tracker.bridges.relay import Relay
-from cf_tracker_ros.node_settings import NodeSettings
-from cf_tracker_ros.subscription import MatchingSubscription
+from cf_tracker_ros.support.subscription import MatchingSubscription
+from cf_tracker_ros.tracker.settings import NodeSettings
 
 QUIET = 5.0
 """Seconds between repeats of a complaint, and for which one is remembered."""

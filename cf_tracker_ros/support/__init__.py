@@ -1,0 +1,1 @@
+"""What the nodes share: sessions, parameters, publishers, subscriptions and messages."""
