@@ -13,8 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-    os.environ[variable] = "1"
+from cf_tracker.host.threads import limit_blas_threads
+
+limit_blas_threads(override=True)
 
 from rosbags.rosbag2 import Reader  # noqa: E402
 

@@ -11,6 +11,7 @@ from launch.actions import (
 )
 from launch.event_handlers import OnProcessExit, OnProcessIO
 
+from cf_tracker.bridges.topics import camera_info_topic
 from cf_tracker.cli.values import box
 from cf_tracker_ros.isolation import isolate
 from cf_tracker_ros.launching import TRACKER_ARGUMENTS, launch_description, tracker_node
@@ -28,8 +29,7 @@ ARGUMENTS = {
 def input_topics(values):
     """Only these are played: a flight's bag also holds its commands and its old tracks."""
     image = values["image"] or "image"
-    beside_image = "".join(image.rpartition("/")[:2]) + "camera_info"
-    names = [image, f"{image}/compressed", values["camera_info"] or beside_image]
+    names = [image, f"{image}/compressed", values["camera_info"] or camera_info_topic(image)]
     names += [values[name] or name for name in ("depth", "detections")]
     if not values["box"]:
         names += ["cf_tracker/select", values["click"] or "cf_tracker/click"]

@@ -26,6 +26,7 @@ TOP_DOWN = [
     "networks",
     "imaging",
     "numeric",
+    "host",
     "stamps",
     "result",
     "settings",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from cf_tracker.bridges.topics import camera_info_topic
 from cf_tracker.cli.progress import video_frames
 from cf_tracker.recordings.bags.camera import camera_info_message, image_message
 from cf_tracker.recordings.bags.writer import new_bag
@@ -19,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_outputs([arguments.output], [arguments.video], arguments.overwrite)
     compression = "" if arguments.format == "raw" else arguments.format
     topic = arguments.image + ("/compressed" if compression else "")
-    info_topic = arguments.image.rpartition("/")[0] + "/camera_info"
+    info_topic = camera_info_topic(arguments.image)
     frames = 0
     with new_bag(arguments.output, arguments.overwrite) as write:
         for seconds, frame in video_frames(video, arguments.quiet):

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 
 from cf_tracker.cli.arguments import parse_arguments
+from cf_tracker.host.threads import limit_blas_threads
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -18,8 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
     # These are read when the libraries load. Work on another thread would escape the timing,
     # and the decoders' own logs would bury our message.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = "1"
+    limit_blas_threads(override=True)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     # Otherwise Python spends 0.3 s on collecting Numba's objects as it exits.

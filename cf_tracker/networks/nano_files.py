@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import http.client
-import os
 import shlex
-import tempfile
 import urllib.request
 from pathlib import Path
+
+from cf_tracker.host.cache import user_cache
+from cf_tracker.host.files import replacing
 
 UPSTREAM = (
     "https://raw.githubusercontent.com/HonglinChu/SiamTrackers/"
@@ -29,8 +30,7 @@ def model_folder(chosen: str | Path | None = None) -> Path:
     """The chosen folder, or else the one in the user's cache."""
     if chosen:
         return Path(chosen).expanduser()
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    return Path(cache, "cf_tracker", "models")
+    return user_cache() / "models"
 
 
 def read(name: str, chosen: str | Path | None = None) -> bytes:
@@ -68,10 +68,8 @@ def fetch(name: str, chosen: str | Path | None = None, source: str = UPSTREAM) -
     # Private, because the kernel cache shares this folder and refuses one that others can write.
     model_folder(chosen).parent.mkdir(mode=0o777 if chosen else 0o700, parents=True, exist_ok=True)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        scratch = Path(folder, path.name)
+    with replacing(path) as scratch:
         scratch.write_bytes(content)
-        scratch.replace(path)
     return True
 
 

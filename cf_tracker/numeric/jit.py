@@ -12,6 +12,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from cf_tracker.host.cache import user_cache
+
+CHECKED = bool(numba.config.BOUNDSCHECK)
+"""Whether kernels raise an IndexError for an index out of bounds: `NUMBA_BOUNDSCHECK=1`."""
+
 _FunctionT = TypeVar("_FunctionT", bound=Callable[..., Any])
 
 # NaN and infinity keep their meaning: only reordering and fusing are allowed.
@@ -49,14 +54,11 @@ def helper(function: _FunctionT) -> _FunctionT:
 def cache_folder() -> Path | None:
     """The first usable cache folder, or None to compile on every start."""
     user = os.getuid()
-    # Unlike Path.home(), this does not raise for a container's user who has no home.
-    home_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     candidates = [
-        (os.environ.get("NUMBA_CACHE_DIR") or home_cache, "cf_tracker"),
-        (os.environ.get("TMPDIR") or "/tmp", f"cf_tracker-{user}"),
+        user_cache(os.environ.get("NUMBA_CACHE_DIR")),
+        Path(os.environ.get("TMPDIR") or "/tmp", f"cf_tracker-{user}"),
     ]
-    for parent, name in candidates:
-        folder = Path(parent, name)
+    for folder in candidates:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             status = folder.lstat()
@@ -65,7 +67,7 @@ def cache_folder() -> Path | None:
             continue
         # The cache holds machine code, so nobody else may be able to put any there.
         if status.st_uid == user and not status.st_mode & 0o022:
-            return folder / f"kernels-{numba.__version__}"
+            return folder / f"kernels-{numba.__version__}{'-checked' if CHECKED else ''}"
     return None
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from cf_tracker.host.files import replacing
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: bool) -> None:
@@ -30,9 +31,6 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: bo
 def new_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
     """A scratch path that becomes `path` if the block ends without an exception."""
     check_outputs([path], [], overwrite)
-    target = path.resolve()
-    with tempfile.TemporaryDirectory(prefix=".cf-tracker-", dir=target.parent) as folder:
-        scratch = Path(folder, "partial" + path.suffix)
+    with replacing(path.resolve(), path.suffix) as scratch:
         yield scratch
         check_outputs([path], [], overwrite)
-        scratch.replace(target)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from cf_tracker.bridges.topics import camera_info_topic, sibling
 from cf_tracker.recordings.bags import definitions as types
 from cf_tracker.recordings.bags.reader import Topic
 
@@ -72,7 +73,7 @@ def _likely(
         bases = dict.fromkeys(topic.removesuffix("/compressed") for topic in cameras)
         return [topic for base in bases for topic in _named(base, cameras, transport)]
     if name == "camera_info":
-        return [topic for topic in fitting if topic == _sibling(camera, "camera_info")]
+        return [topic for topic in fitting if topic == camera_info_topic(camera)]
     if name == "depth":
         return [topic for topic in fitting if _ALIGNED_DEPTH.search(topic) and topic != image]
     if name == "detections":
@@ -83,13 +84,9 @@ def _likely(
 
 def _is_our_output(topic: str, topics: Mapping[str, Topic]) -> bool:
     """The tracks that the node published in flight have the type of detections."""
-    status = topics.get(_sibling(topic, "status"))
+    status = topics.get(sibling(topic, "status"))
     beside_status = status is not None and status.kind == types.TRACK_STATUSES
     return topic.endswith("/cf_tracker/tracks") or (topic.endswith("/tracks") and beside_status)
-
-
-def _sibling(topic: str, name: str) -> str:
-    return "".join(topic.rpartition("/")[:2]) + name
 
 
 def _listed(names: Sequence[str], topics: Mapping[str, Topic]) -> str:

@@ -14,6 +14,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from vision_msgs.msg import Detection2D, Detection2DArray
 
 from cf_tracker.bridges.relay import Relay
+from cf_tracker.bridges.topics import camera_info_topic
 from cf_tracker_ros.support.subscription import MatchingSubscription
 from cf_tracker_ros.tracker.settings import NodeSettings
 
@@ -77,13 +78,12 @@ class Inputs:
         )
         info = node.resolve_topic_name("camera_info")
         remapped = info != node.resolve_topic_name("camera_info", only_expand=True)
-        sibling = f"{image.rpartition('/')[0]}/camera_info"
         self.by_name = {
             "image": self.image,
             "camera_info": Input(
                 node,
                 CameraInfo,
-                "camera_info" if remapped else sibling,
+                "camera_info" if remapped else camera_info_topic(image),
                 relay.on_camera_info,
                 depth=1,
                 may_be_latched=True,

@@ -17,7 +17,7 @@ from cf_tracker.pipeline import Configuration, Pipeline, PipelineSettings
 from cf_tracker.pipeline.configuration import overridden
 from cf_tracker_ros.support.conversions import MESSAGES, message_class
 from cf_tracker_ros.support.parameters import declare_parameters, given_values
-from cf_tracker_ros.support.process import load_numba, settle_memory
+from cf_tracker_ros.support.process import settle_memory
 from cf_tracker_ros.support.publisher import create_publisher
 from cf_tracker_ros.support.session import refuse_to_start, ros_session
 from cf_tracker_ros.tracker.debug_image import DebugImage
@@ -42,7 +42,6 @@ class TrackerNode(LifecycleNode):
         self._settings = overridden(NodeSettings(), self._values)
         name = overridden(PipelineSettings(), self._values).tracker
         self.get_logger().info(f"loading {name}; a first run takes a while to compile kernels")
-        load_numba()
         self._configuration = Configuration.from_values(self._values)
         self._relay: Relay | None = None
         self._inputs: Inputs | None = None
