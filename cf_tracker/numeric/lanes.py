@@ -2,7 +2,8 @@
 
 LLVM vectorises long loops well, but a loop over 16 channels spends its time on set-up. This type
 says "eight at once" outright; LLVM maps it to AVX, SSE or NEON. Vectors support `+`, `-` and `*`.
-Indices count floats from the start of a C-contiguous array and are not checked.
+Indices count floats from the start of a C-contiguous array. They are checked only when
+`NUMBA_BOUNDSCHECK=1`, and then all that is read or written must lie within the array.
 """
 
 from __future__ import annotations
@@ -14,6 +15,8 @@ from typing import Any
 from llvmlite import ir
 from numba.core import extending, types
 from numba.core.extending import models, overload, register_model
+
+from cf_tracker.numeric.jit import CHECKED
 
 LANES = 8
 BYTE_LANES = 16
@@ -41,8 +44,15 @@ class _Model(models.PrimitiveModel):
 def _address(
     context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any = _VECTOR
 ) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), to.as_pointer())
+    fields = context.make_array(kind)(context, builder, array)
+    if CHECKED:
+        items = context.get_abi_sizeof(to) * 8 // kind.dtype.bitwidth
+        last_start = builder.sub(fields.nitems, index.type(items))
+        before = builder.icmp_signed("<", index, index.type(0))
+        beyond = builder.icmp_signed(">", index, last_start)
+        with builder.if_then(builder.or_(before, beyond), likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, ("vector is out of bounds",))
+    return builder.bitcast(builder.gep(fields.data, [index]), to.as_pointer())
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
