@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     outputs = [path for path in (arguments.output, arguments.annotated) if path]
     inputs = [path for path in (arguments.video, arguments.detections) if path]
     check_outputs(outputs, inputs, arguments.overwrite)
-    detector = _detector(arguments, entrant)
+    detector = _detector(arguments, entrant, video.fps)
     states: Counter[State] = Counter()
     with ExitStack() as stack:
         write_row = stack.enter_context(track_file(arguments.output, arguments.overwrite))
@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _detector(arguments: argparse.Namespace, entrant: Entrant) -> Detector | None:
+def _detector(arguments: argparse.Namespace, entrant: Entrant, fps: float) -> Detector | None:
     delivery, origin = parse_delivery(arguments), arguments.detection_origin
     if delivery is None:
         if origin is not None:
@@ -62,4 +62,4 @@ def _detector(arguments: argparse.Namespace, entrant: Entrant) -> Detector | Non
     detections = read_detections(arguments.detections, 1 if origin is None else origin)
     if detections.warning:
         warn(detections.warning)
-    return Detector(delivery, detections.by_frame)
+    return Detector(delivery, detections.by_frame, fps=fps)

@@ -13,17 +13,17 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.pipeline import Detection
 from cf_tracker.result import Result, State
 
-_STEPS_A_SECOND = 30.0
-"""The unit of BoT-SORT's velocities and time-outs. It scales them by the messages' stamps."""
 _SAME_OBJECT = 0.5
 """Overlap from which a detection in the first frame is the target."""
 
 SETTINGS: dict[str, Any] = {
-    "lost_track_buffer": round(3 * _STEPS_A_SECOND),
-    "track_activation_threshold": 0.5,
-    "high_conf_det_threshold": 0.5,
-    "enable_cmc": False,
+    "lost_track_buffer": 90,  # thirtieths of a second, at any rate
+    "track_activation_threshold": 0.4,
+    "high_conf_det_threshold": 0.3,
+    "minimum_iou_threshold_first_assoc": 0.25,
+    "enable_cmc": True,
 }
+"""The best balance of false lock, coverage and takeovers among those tried on crowds."""
 
 
 class BotSortPeer:
@@ -34,7 +34,8 @@ class BotSortPeer:
     box to the present frame.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, rate: float) -> None:
+        """`rate` is the messages a second. Its filter counts time in their intervals."""
         try:
             factory = importlib.import_module("trackers").BoTSORTTracker
             self._supervision = importlib.import_module("supervision")
@@ -42,7 +43,7 @@ class BotSortPeer:
             raise ImportError(
                 f"botsort needs trackers 2.6, installed as docs/evaluation.md says ({error})"
             ) from None
-        self._tracker = factory(frame_rate=_STEPS_A_SECOND, **SETTINGS)
+        self._rate, self._tracker = rate, factory(frame_rate=rate, **SETTINGS)
         self._inbox: list[Message] = []
         self._id: int | None = None
         self._box, self._stamp, self._claimed = Box(0, 0, 0, 0), 0.0, True
@@ -79,4 +80,4 @@ class BotSortPeer:
         if track is not None:
             x, y, w, h, across, down = track.state_estimator.kf.state.ravel()[:6].tolist()
             self._box, self._stamp = Box.from_centre(x, y, w, h), message.stamp
-            self._velocity = (across * _STEPS_A_SECOND, down * _STEPS_A_SECOND)
+            self._velocity = (across * self._rate, down * self._rate)

@@ -49,6 +49,13 @@ class Detector:
     by_frame: Mapping[int, Sequence[Detection]] = field(default_factory=dict)
     first_frame: int = 0
     """The key in `by_frame` of the frame that the tracker starts in."""
+    fps: float = 30.0
+    """Of the video."""
+
+    @property
+    def rate(self) -> float:
+        """Messages a second."""
+        return min(self.delivery.rate or self.fps, self.fps)
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,7 +66,7 @@ class Entrant:
         if self.is_peer:
             if detector is None:
                 raise ValueError(f"{self.name} follows detections, so it needs --detections")
-            return DetectorFeed(DETECTION_PEERS[self.name](), detector)
+            return DetectorFeed(DETECTION_PEERS[self.name](detector.rate), detector)
         changes, base = self.settings, cf_tracker.tracker_settings(self.name, self.preset)
         if self.models and "model_dir" in base.declarations():
             changes = {"model_dir": self.models, **changes}

@@ -114,7 +114,7 @@ PEERS: dict[str, Callable[[Path | None], Peer]] = {
 }
 """Each takes the folder of model files, which only `opencv-nano` needs."""
 
-DETECTION_PEERS: dict[str, Callable[[], Listener]] = {"botsort": BotSortPeer}
-"""These cannot run without detections; those in `PEERS` take none."""
+DETECTION_PEERS: dict[str, Callable[[float], Listener]] = {"botsort": BotSortPeer}
+"""These need detections, and take their messages a second. Those in `PEERS` use none."""
 
 PEER_NAMES = (*PEERS, *DETECTION_PEERS)

@@ -142,7 +142,7 @@ def _detector(clip: Clip, delivery: Delivery | None) -> Detector | None:
         return None
     if clip.detection_file is None:
         raise ValueError(clip.fault or f"{clip} has no detections")
-    return Detector(delivery, read_detections(clip.detection_file).by_frame)
+    return Detector(delivery, read_detections(clip.detection_file).by_frame, fps=clip.open().fps)
 
 
 def _follow(
