@@ -113,7 +113,7 @@ def _tally(run: ClipRun, trace: Trace) -> dict[str, Any]:
         "reported": reported.sum(),
         "wrong": wrong,
         "clips": 1,
-        "taken_over": wrong >= TAKEOVER_SECONDS * run.fps,
+        "taken_over": wrong / run.fps >= TAKEOVER_SECONDS - 1e-6,
     }
     if event := run.event:
         tally |= {

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from cf_tracker.box import MAX_DETECTIONS, Box
+from cf_tracker.box import MAX_DETECTIONS, MIN_SIDE, Box
 from cf_tracker.pipeline import Detection
 from cf_tracker.recordings import box_file
 from cf_tracker.recordings.box_file import Boxes
@@ -85,6 +85,7 @@ class DetectionFile:
     by_frame: Mapping[int, Sequence[Detection]]
     """Frames and pixels count from 0. A frame without detections has no entry."""
     warning: str = ""
+    """What the user should know about how the scores were read."""
 
 
 def read_annotations(path: Path) -> Annotations:
@@ -132,11 +133,15 @@ def read_detections(path: Path, origin: int = 1) -> DetectionFile:
     _read(path, _DETECTIONS, origin, take)
     if not rows:
         raise ValueError(f"{path} has no frame,id,x,y,w,h,score line; it must be plain UTF-8 text")
-    scores = np.array([score for _, _, score in rows])
+    if all(min(box.w, box.h) < MIN_SIDE for _, box, _ in rows):
+        raise ValueError(
+            f"{path} has no box of {MIN_SIDE:g} pixels a side; boxes must be in pixels, and"
+            " columns in MOTChallenge's order or named by a header"
+        )
+    scores, warning = np.array([score for _, _, score in rows]), ""
     if (scores == _NOT_GIVEN).all():
-        scores[:] = 1.0
-    warning = ""
-    if scores.min() < 0 or scores.max() > 1:
+        scores[:], warning = 1.0, f"{path} has no scores, so each detection counts as certain"
+    elif scores.min() < 0 or scores.max() > 1:
         span = f"{scores.min():g} to {scores.max():g}"
         warning = f"{path} has scores from {span}; those below 0 count as 0, and above 1 as 1"
     by_frame: dict[int, list[Detection]] = {}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cf_tracker.recordings.box_file import read_boxes
-from test.evaluation.clips import write_clip
+from test.evaluation.clips import write_clip, write_crowd
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +71,49 @@ def test_the_report_stands_alone_and_keeps_names_as_text(cli):
     assert page.count("<svg") == 5
 
 
+def test_crowds_are_scored_together_by_sequence_and_by_target(cli, tmp_path):
+    write_crowd(tmp_path / "mot/hall")
+    write_crowd(tmp_path / "mot/yard", images=True)
+    done = cli(
+        "eval mot --starts 1 --detections --detection-rate 2 --detection-delay 0.4 --per-clip"
+        " --clips hall yard-2 --json s.json --report r.html --raw raw"
+    )
+    summary = json.loads(Path("s.json").read_text())
+    group = summary["groups"]["mot"]
+    assert (done.status, done.err) == (0, "")
+    assert summary["detections"] == {"rate": 2, "delay": 0.4, "min_score": 0.3}
+    assert {name: each["clips"] for name, each in group["by_sequence"].items()} == {
+        "hall": 2,
+        "yard": 1,
+    }
+    scores, target = group["scores"]["strcf"], group["by_clip"]["yard-2"]
+    assert (scores["false_lock"], scores["coverage"], scores["takeovers"]) == (0, 1, 0)
+    assert (target["id"], target["first_frame"], target["last_frame"]) == (2, 4, 24)
+    for text in (done.out, Path("r.html").read_text()):
+        for words in ("takeovers", "hall-1", "detections at 2 Hz, 0.4 s late"):
+            assert words in text
+    assert "mot by sequence" in done.out
+    assert "hall: 2 clips" in Path("r.html").read_text()
+    assert len(read_boxes(Path("raw/strcf/mot/yard-2.txt"))) == 21
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--detection-rate 5", "--detection-rate needs --detections"),
+        ("--detections --detection-delay 11", "from 0 to 10 s, not 11"),
+        ("--detections --detection-delay nan", "from 0 to 10 s, not nan"),
+        ("--detections --scenario cut", "a scenario cannot have detections"),
+        ("--detections --tracker opencv-kcf", "none of these trackers takes detections"),
+        ("--tracker botsort", "needs --detections"),
+        ("--json hall/det/det.txt --overwrite", "also an input"),
+    ],
+)
+def test_a_mistake_about_detections_gives_one_line(refused, tmp_path, options, cause):
+    write_crowd(tmp_path / "hall")
+    refused(f"eval hall {options}", cause)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -83,6 +126,7 @@ def test_the_report_stands_alone_and_keeps_names_as_text(cli):
         ("data --scenario occlusion-8s", "long enough"),
         ("data --jobs 0", "'0' is not a number above zero"),
         ("data --json data/air/car/groundtruth_rect.txt --overwrite", "also an input"),
+        ("data --detections", "air/car has no detections"),
         ("data --raw raw", "car.txt exists"),
     ],
 )

@@ -6,8 +6,12 @@ from pathlib import Path
 import pytest
 
 from cf_tracker import Box, create_tracker, tracker_settings
+from cf_tracker.evaluation.datasets import find_clips
+from cf_tracker.evaluation.detector import Delivery
+from cf_tracker.evaluation.entrant import Entrant
+from cf_tracker.evaluation.runner import run_clip
 from cf_tracker.recordings.video import VideoReader, VideoWriter
-from test.evaluation.clips import write_clip
+from test.evaluation.clips import write_clip, write_crowd
 
 
 @pytest.fixture
@@ -49,6 +53,31 @@ def test_options_reach_the_tracker(cli, command, truth):
     assert box_of(rows()[-1]) == pytest.approx(last.box, abs=1e-3)
 
 
+@pytest.mark.parametrize("file", ["hall/det/det.txt", "found.csv --detection-origin 0"])
+def test_detections_give_the_boxes_that_eval_scores(cli, tmp_path, file):
+    people = write_crowd(tmp_path / "hall")
+    lines = [(*box, at, 0.9) for at, boxes in enumerate(people) for box in boxes.values()]
+    Path("found.csv").write_text(
+        "x,y,w,h,frame,score\n" + "".join(",".join(map(str, line)) + "\n" for line in lines)
+    )
+    done = cli(
+        f"track hall/video.mp4 --box 20,20,48,48 --output out.csv --detections {file}"
+        " --detection-rate 2 --detection-delay 0.2"
+    )
+    run = run_clip(find_clips("hall")[0], [Entrant("strcf", starts=1)], delivery=Delivery(2, 0.2))
+    assert (done.status, done.err) == (0, "")
+    for row, box in zip(rows(), run.traces["strcf"][0].boxes, strict=True):
+        assert box_of(row) == pytest.approx(box, abs=1e-2)
+
+
+def test_detections_that_do_not_fit_the_video_give_warnings(cli, command):
+    Path("det.txt").write_text("40,-1,10,10,30,30,75\n")
+    done = cli(f"{command} --detections det.txt")
+    assert done.status == 0
+    assert "has scores from 75 to 75" in done.err
+    assert "spans 40 frames but the video has 12" in done.err
+
+
 def test_a_box_may_start_left_of_the_image(cli, command):
     assert cli(f"{command} --box -5,10,40,40").status == 0
     assert box_of(rows()[0]) == (-5, 10, 40, 40)
@@ -84,6 +113,11 @@ def test_a_video_that_is_cut_short_gives_its_rows_and_a_warning(cli, command):
         ("--tracker opencv-kcf --set a=1", "only peers"),
         ("--output nowhere/out.csv", "no folder nowhere"),
         ("--output clip/video.mp4 --overwrite", "also an input"),
+        ("--detections det.txt", "no detections file det.txt"),
+        ("--detections clip/groundtruth_rect.txt", "line 1"),
+        ("--detections det.txt --tracker opencv-kcf", "takes no detections"),
+        ("--detection-origin 0", "needs --detections"),
+        ("--tracker botsort", "needs --detections"),
         ("--annotated out.gif", "must end in .mp4"),
     ],
 )

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from cf_tracker.evaluation.clip import Clip
 from cf_tracker.evaluation.metrics import overlaps, score
+from cf_tracker.evaluation.persons import Person
 from cf_tracker.evaluation.runner import ClipRun, Trace
 from cf_tracker.evaluation.scenarios import Event
 
@@ -51,6 +52,21 @@ def test_scores_are_means_over_the_starts():
     scores = score([run([TRUE, TRUE], *starts)], "t")
     assert scores.success_auc_by_start == pytest.approx([20 / 21, 10 / 21])
     assert scores.false_lock == pytest.approx(0.25)
+
+
+def test_a_takeover_is_a_second_of_wrong_frames_in_total():
+    taken = trace([FAR] * 15 + [TRUE] * 10 + [FAR] * 15)
+    spared = trace([FAR] * 40, [1] * 29 + [0] * 11)
+    assert score([run([TRUE] * 40, each) for each in (taken, spared)], "t").takeovers == 0.5
+
+
+def test_a_crowd_leaves_out_the_first_frame_and_covers_only_clear_frames():
+    truth = np.array([TRUE] * 5 + [HIDDEN], float)
+    person = Person("street", 1, range(6), truth, np.array([1, 0.5, 0.4, 1, 1, 0]))
+    clip = Clip("group", "clip", Path(), Path(), person=person)
+    estimates = trace([TRUE, TRUE, TRUE, FAR, TRUE, TRUE], [1, 1, 1, 1, 0, 1])
+    scores = score([ClipRun(clip, truth, {"t": [estimates]}, fps=2)], "t")
+    assert (scores.false_lock, scores.coverage, scores.takeovers) == (2 / 4, 1 / 3, 1)
 
 
 def test_times_leave_out_the_first_frame():
