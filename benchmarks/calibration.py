@@ -8,9 +8,8 @@ The models are fitted to half of the clips, and the trackers then run on the oth
 import re
 
 import numpy as np
-from fit_confidence import fit, parse_options
+from fit_confidence import FITTED, WITH_NETWORK, clips_in, fit, gather, option_parser
 
-from cf_tracker.evaluation.datasets import find_clips
 from cf_tracker.evaluation.entrant import Entrant
 from cf_tracker.evaluation.metrics import RIGHT_OVERLAP, overlaps
 from cf_tracker.evaluation.runner import run_clip
@@ -30,13 +29,12 @@ def halves(clips):
 
 
 def main():
-    options = parse_options(__doc__)
-    seen, unseen = halves(find_clips(options.clips))
-    names, fitted = ["strcf", "dsst"], fit(seen, None, options.jobs)
+    options = option_parser(__doc__).parse_args()
+    seen, unseen = halves(clips_in(options.folders))
+    names, fitted = ["strcf", "dsst"], fit(gather(seen, None, options.jobs), FITTED)
     if options.models:
         names.append("hybrid")
-        with_network = fit(seen, options.models, options.jobs)
-        fitted |= {name: each for name, each in with_network.items() if "network" in name}
+        fitted |= fit(gather(seen, options.models, options.jobs), WITH_NETWORK)
     WEIGHTS.update(fitted)
     entrants = [Entrant(name, starts=1, models=options.models) for name in names]
     runs = [run_clip(clip, entrants) for clip in unseen]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from cf_tracker.box import Box
+from cf_tracker.decision import Decision, Phase
 from cf_tracker.result import Result, State
 from cf_tracker.trackers import create_tracker, tracker_names, tracker_settings
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Box",
+    "Decision",
+    "Phase",
     "Result",
     "State",
     "Tracker",

@@ -11,6 +11,8 @@ MIN_SIDE = 4.0
 """Pixels. A smaller target has no gradients to follow."""
 MAX_DETECTIONS = 1000
 """Boxes in one frame or message."""
+ONE_OBJECT = 0.5
+"""Overlap above which two tracks are on the same object."""
 
 
 class Box(NamedTuple):

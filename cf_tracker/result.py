@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 from cf_tracker.box import Box
+from cf_tracker.decision import Decision
 
 
 class State(str, Enum):
@@ -39,3 +40,7 @@ class Result:
     """The target was unseen for `give_up_after` seconds; it stays lost until the next `init`."""
     angle: float = 0.0
     """Rotation about the box's centre, in radians clockwise on screen. Only `ldes` measures it."""
+    reason: str = ""
+    """Why the state is not `tracking`, for people to read."""
+    decision: Decision | None = field(default=None, compare=False, repr=False)
+    """What the tracker weighed in this frame. The first frame has none."""

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from cf_tracker.box import MAX_DETECTIONS, Box, checked_box, finite_box, untrackable
 from cf_tracker.imaging.frames import checked_frame
 from cf_tracker.locators.interface import Locator
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
-from cf_tracker.tracking.supervisor import Supervisor, SupervisorSettings
+from cf_tracker.tracking.camera import CameraMotion
+from cf_tracker.tracking.judge import Judge
+from cf_tracker.tracking.observation import Detections, Observation
+from cf_tracker.tracking.settings import TrackSettings
+from cf_tracker.tracking.track import Track
 
 _ASSUMED_INTERVAL = 1 / 30
 """Seconds between frames without stamps."""
@@ -24,13 +33,13 @@ class Tracker:
 
     def __init__(
         self,
-        settings: SupervisorSettings,
+        settings: TrackSettings,
         start: Callable[[Frame, Box], Locator],
-        supervisor: type[Supervisor],
+        judge: type[Judge],
     ):
         self.settings = settings
-        self._start, self._supervisor = start, supervisor
-        self._track: Supervisor | None = None
+        self._start, self._judge = start, judge
+        self._track: Track | None = None
         self._stamp: float | None = None
         self._interval = _ASSUMED_INTERVAL
 
@@ -38,37 +47,104 @@ class Tracker:
         """Start on `box` (x, y, w, h), forgetting any earlier target. `stamp` is in seconds."""
         frame, stamp = checked_frame(frame), _checked_stamp(stamp)
         first = checked_box(box, frame.shape[1], frame.shape[0])
-        self._track = self._supervisor(frame, first, self._start, self.settings)
+        self._track = Track(frame, first, self._start, self.settings, self._judge)
         self._stamp, self._interval = stamp, _ASSUMED_INTERVAL
         return Result(first, 1.0, State.TRACKING)
 
     def update(
-        self, frame: Frame, stamp: float | None = None, detections: Iterable[Iterable[float]] = ()
+        self,
+        frame: Frame,
+        stamp: float | None = None,
+        detections: Iterable[Iterable[float]] = (),
+        camera_motion: ArrayLike | None = None,
+        *,
+        detected_in: tuple[Frame, float] | None = None,
+        others: Iterable[Iterable[float]] = (),
     ) -> Result:
-        """Find the target in the next frame. `detections` are boxes that may be the target."""
-        if self._track is None:
-            raise RuntimeError("call init() before update()")
+        """Find the target in the next frame.
+
+        `detections` are (x, y, w, h) or (x, y, w, h, score). If they were made on an earlier frame,
+        `detected_in` is that frame and its stamp. `camera_motion` is the 2x3 or 3x3 matrix that
+        takes the last frame's pixels to this one's. `others` are the boxes of other tracks.
+        """
+        track = self._running()
         frame, stamp = checked_frame(frame), _checked_stamp(stamp)
-        hints = _checked_detections(detections, frame)
+        detected = _checked_detections(detections, detected_in, frame, stamp)
+        camera = None if camera_motion is None else _checked_camera(camera_motion)
+        taken = _checked_boxes("others", others, frame)[0]
         # A missing or repeated stamp, or one that goes back, counts as the usual interval.
         elapsed = self._interval
         if stamp is not None and self._stamp is not None and stamp > self._stamp:
             elapsed = min(max(stamp - self._stamp, _INTERVALS[0]), _INTERVALS[1])
             self._interval = min(elapsed, 2 * self._interval)
         self._stamp = stamp
-        return self._track.step(frame, elapsed, hints)
+        return track.step(Observation(frame, elapsed, detected, camera, taken))
+
+    def concede(self) -> Result:
+        """Give up the last frame's box, because another track has the better claim to it."""
+        return self._running().concede()
+
+    def _running(self) -> Track:
+        if self._track is None:
+            raise RuntimeError("call init() before update()")
+        return self._track
 
 
-def _checked_detections(detections: Iterable[Iterable[float]], frame: Frame) -> list[Box]:
-    """Those that can be tracked. Detectors do report slivers, so these are no error."""
-    if not isinstance(detections, Iterable):
-        raise ValueError(f"detections must be a list of boxes, not {detections!r}")
-    given = list(itertools.islice(detections, MAX_DETECTIONS + 1))
+def _checked_detections(
+    detections: Iterable[Iterable[float]],
+    detected_in: tuple[Frame, float] | None,
+    frame: Frame,
+    stamp: float | None,
+) -> Detections | None:
+    """None if nothing shows that a detector ran."""
+    if detected_in is None:
+        boxes, scores = _checked_boxes("detections", detections, frame)
+        return Detections(boxes, scores, frame, 0.0) if boxes else None
+    if not isinstance(detected_in, (tuple, list)) or len(detected_in) != 2:
+        raise ValueError("detected_in must be a frame and its stamp")
+    source, then = checked_frame(detected_in[0]), _checked_stamp(detected_in[1])
+    if stamp is None or then is None or then > stamp:
+        raise ValueError(f"detected_in is stamped {then}, which is not at or before {stamp}")
+    boxes, scores = _checked_boxes("detections", detections, source)
+    same_size = source.shape[:2] == frame.shape[:2]
+    return Detections(boxes, scores, source, stamp - then) if same_size else None
+
+
+def _checked_boxes(
+    name: str, items: Iterable[Iterable[float]], frame: Frame
+) -> tuple[list[Box], list[float]]:
+    """Those that can be tracked, with their scores. A detector's slivers are no error."""
+    if not isinstance(items, Iterable):
+        raise ValueError(f"{name} must be a list of boxes, not {items!r}")
+    given = list(itertools.islice(items, MAX_DETECTIONS + 1))
     if len(given) > MAX_DETECTIONS:
-        raise ValueError(f"more than {MAX_DETECTIONS} detections in one frame")
+        raise ValueError(f"more than {MAX_DETECTIONS} {name} in one frame")
     height, width = frame.shape[:2]
-    boxes = (finite_box(values, width, height) for values in given)
-    return [box for box in boxes if not untrackable(box, width, height)]
+    boxes, scores = [], []
+    for item in given:
+        values: Any = item
+        score = 1.0
+        if isinstance(item, Sized) and not isinstance(item, (str, bytes)) and len(item) == 5:
+            *values, score = item
+            if not isinstance(score, numbers.Real) or not 0 <= score <= 1:
+                raise ValueError(f"the score of box {item!r} must be from 0 to 1")
+        box = finite_box(values, width, height)
+        if not untrackable(box, width, height):
+            boxes.append(box)
+            scores.append(float(score))
+    return boxes, scores
+
+
+def _checked_camera(given: ArrayLike) -> CameraMotion:
+    with contextlib.suppress(TypeError, ValueError):
+        matrix = np.asarray(given, float)
+        if matrix.shape == (2, 3):
+            matrix = np.vstack([matrix, (0, 0, 1)])
+        usable = matrix.shape == (3, 3) and (abs(matrix) < 1e9).all()
+        if usable and (volume := np.linalg.det(matrix)):
+            # Any multiple of a homography is the same motion.
+            return CameraMotion(*(matrix / np.cbrt(volume)).ravel().tolist())
+    raise ValueError(f"camera_motion must be a finite, invertible 2x3 or 3x3 matrix, not {given!r}")
 
 
 def _checked_stamp(stamp: object) -> float | None:

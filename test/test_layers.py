@@ -29,6 +29,7 @@ TOP_DOWN = [
     "host",
     "stamps",
     "result",
+    "decision",
     "settings",
     "box",
 ]

@@ -14,6 +14,7 @@ _TRACKER_HELP = (
     "NAME[:PRESET][:SETTING=VALUE...], such as strcf (the default), hybrid or strcf:paper; or a"
     " peer: opencv-csrt, opencv-kcf, opencv-mosse, opencv-nano, dlib-dsst, botsort"
 )
+_EXPLAIN_HELP = "draw each track's phase and rivals in the video"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -61,6 +62,8 @@ def _add_track(command: argparse.ArgumentParser) -> None:
     )
     add("--output", type=Path, required=True, metavar="FILE.csv", help="gets a row for each frame")
     add("--annotated", type=Path, metavar="FILE.mp4", help="also write a video with the box drawn")
+    add("--explain", action="store_true", help=_EXPLAIN_HELP)
+    add("--decisions", type=Path, metavar="FILE.jsonl", help="also write each frame's evidence")
     add("--tracker", default="strcf", help=_TRACKER_HELP)
     _add_tracker_choices(command)
     add = command.add_argument_group("detections").add_argument
@@ -142,8 +145,10 @@ def _add_replay(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help=".csv, a video such as .mp4, or a bag (.mcap or a folder); may be repeated",
+        help=".csv, .jsonl for each frame's evidence, a video such as .mp4, or a bag (.mcap or a"
+        " folder); may be repeated",
     )
+    add("--explain", action="store_true", help=_EXPLAIN_HELP)
     add = command.add_argument_group("topics", "Found if there is no doubt; or none.").add_argument
     for name in ("image", "camera-info", "depth", "detections", "select", "click"):
         add(f"--{name}", metavar="TOPIC")

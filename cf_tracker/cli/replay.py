@@ -31,7 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
         total = bag.topics[topics["image"]].messages
         if expectation:
             expectation.check_count(total)
-        outputs = Outputs(stack, arguments.output, parameters.node, arguments.overwrite)
+        outputs = Outputs(
+            stack, arguments.output, parameters.node, arguments.overwrite, arguments.explain
+        )
         replay = Replay(bag, topics, parameters.configuration, outputs.publish, arguments.start)
         for frame in with_bar(replay, total, arguments.quiet):
             outputs.write(frame)

@@ -9,14 +9,28 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cf_tracker.result import State
+from cf_tracker.result import Result, State
 
 _COLOURS = {
     State.TRACKING: (90, 230, 70),
     State.COASTING: (0, 190, 255),
     State.LOST: (80, 80, 255),
 }
+_RIVAL, _CONTESTED = (255, 190, 90), (255, 90, 255)
+_CONTESTED_UNDER, _SHOWN_FOR = 4.0, 1.0
+"""A rival's lead, and the seconds for which an unseen one is drawn."""
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def draw_result(image: NDArray[np.uint8], result: Result, label: str, explain: bool) -> None:
+    """`draw_track`; with `explain` also the phase, and each rival with the lead over it."""
+    if explain and result.decision:
+        label = f"{label} [{result.decision.phase}]"
+        for number, box, lead, unseen in result.decision.rivals:
+            if unseen < _SHOWN_FOR:
+                colour = _CONTESTED if lead < _CONTESTED_UNDER else _RIVAL
+                _draw_box(image, box, colour, f"#{number} {lead:+.1f}", 0.0, emphasis=0.7)
+    draw_track(image, result.box, result.state, result.confidence, label, result.angle)
 
 
 def draw_track(
@@ -31,9 +45,20 @@ def draw_track(
 
     The caption stays in view even when the box does not. `angle` turns the box clockwise.
     """
+    text = f"{label} {State(state)} {confidence:.2f}".strip()
+    _draw_box(image, box, _COLOURS[State(state)], text, angle)
+
+
+def _draw_box(
+    image: NDArray[np.uint8],
+    box: Iterable[float],
+    colour: tuple[int, int, int],
+    text: str,
+    angle: float,
+    emphasis: float = 1.0,
+) -> None:
     height, width = image.shape[:2]
-    colour = _COLOURS[State(state)]
-    zoom = max(min(width, height) / 540, 0.7)
+    zoom = emphasis * max(min(width, height) / 540, 0.7)
     line, pad = max(round(2 * zoom), 1), round(3 * zoom)
     x, y, w, h = box
     # OpenCV's coordinates are 32-bit, and a lost box can be anywhere.
@@ -47,7 +72,6 @@ def draw_track(
     else:
         cv2.rectangle(image, (left, top), (right, bottom), colour, line)
 
-    text = f"{label} {State(state)} {confidence:.2f}".strip()
     size, weight = 0.48 * zoom, max(round(zoom), 1)
     (text_width, text_height), descent = cv2.getTextSize(text, _FONT, size, weight)
     tag_width, tag_height = text_width + 2 * pad, text_height + descent + pad

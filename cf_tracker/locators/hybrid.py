@@ -90,16 +90,14 @@ class HybridLocator:
 
     def look(self, frame: Frame, around: Box) -> Sighting:
         found = self._filter.look(frame, around)
-        return found._replace(
-            sample=_Seen(found), check=functools.partial(self._redrawn, frame, found)
-        )
+        return self._unchecked(found)._replace(check=functools.partial(self._redrawn, frame, found))
 
     def follow(self, frame: Frame, around: Box) -> Sighting:
         sighting = self._filter.follow(frame, around)
         weak = sighting.peak < _WEAK * self._usual_peak
         due = round(self._waited + self._pace) >= self._settings.check_interval
         if not (due or weak or self._wavers(self._log_odds)):
-            return sighting._replace(sample=_Seen(sighting), recognition=self._log_odds)
+            return self._unchecked(sighting)._replace(recognition=self._log_odds)
         near, log_odds = self._checked(frame, sighting)
         if not (weak or self._wavers(log_odds)):
             return near
@@ -143,6 +141,12 @@ class HybridLocator:
         twin._filter = self._filter.fork()
         return twin
 
+    def _unchecked(self, found: Sighting) -> Sighting:
+        """A sighting of the filter's as one of this locator's."""
+        return found._replace(
+            sample=_Seen(found), others=lambda: [*map(self._unchecked, found.others())]
+        )
+
     def _wavers(self, log_odds: float) -> bool:
         return log_odds < min(_CONVINCED, self._usual_log_odds - _FALL)
 
@@ -167,7 +171,9 @@ class HybridLocator:
         )
         drawn = Box.from_centre(to_x, to_y, width, height)
         seen = _Seen(sighting, drawn, merit)
-        return sighting._replace(box=box, sample=seen, recognition=log_odds), log_odds
+        return self._unchecked(sighting)._replace(
+            box=box, sample=seen, recognition=log_odds
+        ), log_odds
 
     def _redrawn(self, frame: Frame, found: Sighting) -> Sighting:
         """`_checked`, and resized at once: a target may have come closer while it was unseen."""

@@ -24,6 +24,8 @@ class Sighting(NamedTuple):
     """A network's log-odds that the box holds the target, if one has looked."""
     check: Callable[[], Sighting] | None = None
     """Has the network look, which is too costly to do for every candidate."""
+    others: Callable[[], list[Sighting]] = list
+    """Gives the window's lesser peaks, the strongest first."""
 
 
 class Locator(Protocol):

@@ -7,6 +7,7 @@ A tracker takes up one of the loop's optional parts by inheriting its settings: 
 from __future__ import annotations
 
 import copy
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -21,7 +22,7 @@ from cf_tracker.locators.interface import Sighting
 from cf_tracker.locators.window import Window, WindowSettings
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
-from cf_tracker.numeric.peaks import Peak, find_peak, peak_and_clutter
+from cf_tracker.numeric.peaks import Peak, find_peak, lesser_peaks, peak_and_clutter
 from cf_tracker.scale.estimator import FixedSize, SizeEstimator
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.scale.sizer import Sizer
@@ -33,6 +34,9 @@ FeatureFactory = Callable[[Patch, Window], Features]
 """Builds that from the first window."""
 SolverFactory = Callable[[Any, Floats, Window], Solver]
 """Builds a solver from the first window's description and its label."""
+
+_LESSER = 0.22
+"""Share of the best peak that another needs to be proposed."""
 
 _LocatorT = TypeVar("_LocatorT", bound="FilterLocator")
 
@@ -183,7 +187,9 @@ class FilterLocator:
         dx, dy, score = peak
         cell_width, cell_height = self.window.cell_size(sample.box)
         box = sample.box.moved(dx * cell_width, dy * cell_height)
-        return Sighting(box, *self.quality(response, (dx, dy)), score, sample, (dx, dy))
+        others = functools.partial(self._others, sample, response, peak)
+        quality = self.quality(response, (dx, dy))
+        return Sighting(box, *quality, score, sample, (dx, dy), others=others)
 
     def quality(self, response: Floats, offset: Offset) -> tuple[float, float]:
         """The response's peak near `offset`, and its RMS elsewhere."""
@@ -205,6 +211,11 @@ class FilterLocator:
         response = self.response(sample)
         scores = response + self._colour_response(sample) if self._colours else response
         return self.sighting(sample, response, self.peak(scores))
+
+    def _others(self, sample: Sample, response: Floats, best: Peak) -> list[Sighting]:
+        rows, columns = self.window.target
+        peaks = lesser_peaks(response, best.dx, best.dy, columns / 2, rows / 2, _LESSER)
+        return [self.sighting(sample, response, Peak(*peak)) for peak in peaks.tolist()]
 
     def _colour_response(self, sample: Sample) -> Floats:
         assert self._colours is not None

@@ -38,8 +38,13 @@ def find_peak(response: Floats, grid: Grid, newton_steps: int, parabola: bool = 
     return Peak(*_climb(grid.coefficients(response), grid.rows, grid.columns, *peak, newton_steps))
 
 
+@kernel("f8(f4[:], i8)")
 def _vertex(line: Floats, index: int) -> float:
-    before, top, after = line.item(index - 1), line.item(index), line.item((index + 1) % len(line))
+    before, top, after = (
+        float(line[index - 1]),
+        float(line[index]),
+        float(line[(index + 1) % len(line)]),
+    )
     bend = 2 * top - before - after
     return (after - before) / (2 * bend) if bend > 0 else 0.0
 
@@ -103,3 +108,39 @@ def peak_and_clutter(
             value = response[row, column]
             peak, energy, count = max(peak, value), energy - value * value, count - 1
     return float(peak), math.sqrt(max(float(energy), 0.0) / count)
+
+
+@kernel("f4[:, ::1](f4[:, ::1], f8, f8, f8, f8, f8)")
+def lesser_peaks(
+    response: Floats, dx: float, dy: float, reach_x: float, reach_y: float, share: float
+) -> Floats:
+    """Rows of dx, dy and height: up to three local maxima, each out of reach of those before.
+
+    The first is out of reach of the given displacement, and all have `share` of the height there.
+    """
+    rows, columns = response.shape
+    found = np.empty((4, 3), np.float32)
+    found[0, 0], found[0, 1] = dx, dy
+    least = max(share * peak_and_clutter(response, dx, dy, 1.0, 1.0)[0], 1e-6)
+    count = 1
+    while count < len(found):
+        best, row, column = least, 0, 0
+        for y in range(1, rows - 1):
+            for x in range(1, columns - 1):
+                if response[y, x] <= best:
+                    continue
+                clear = True
+                for i in range(9):
+                    clear &= response[y, x] >= response[y - 1 + i // 3, x - 1 + i % 3]
+                for i in range(count):
+                    across, down = x - columns // 2 - found[i, 0], y - rows // 2 - found[i, 1]
+                    clear &= abs(across) > reach_x or abs(down) > reach_y
+                if clear:
+                    best, row, column = response[y, x], y, x
+        if not row:
+            break
+        found[count, 0] = column - columns // 2 + _vertex(response[row], column)
+        found[count, 1] = row - rows // 2 + _vertex(response[:, column], row)
+        found[count, 2] = best
+        count += 1
+    return found[1:count].copy()

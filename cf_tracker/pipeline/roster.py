@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from cf_tracker import State
+from cf_tracker.box import ONE_OBJECT, Box
 from cf_tracker.pipeline.configuration import MAX_TARGETS
 from cf_tracker.pipeline.detections import Detection
 from cf_tracker.pipeline.history import MAX_FRAMES, FrameHistory, StampedFrame
@@ -21,6 +22,9 @@ ENDED_SHOWN_FOR = 1.0
 
 CATCH_UP = 4
 """Old frames that late starters share in each new frame; each gets at least one."""
+
+_NEIGHBOURHOOD = 3.0
+"""Box sides within which a visible target is told of the others."""
 
 
 class Roster:
@@ -46,8 +50,18 @@ class Roster:
     def tracks(self) -> list[Track]:
         return [target.track for target in self] + [track for _, track in self._ended]
 
-    def start(self, tracker: Tracker, frame: StampedFrame, start: Detection, room: int) -> Target:
-        """Add a target, in place of another if there are `room` already."""
+    def start(
+        self,
+        tracker: Tracker,
+        frame: StampedFrame,
+        start: Detection,
+        room: int,
+        inform: Callable[[Target], object],
+    ) -> Target:
+        """Add a target, in place of another if there are `room` already.
+
+        `inform` is called with it before it catches up.
+        """
         track_id = f"{self._id_prefix}{self._started + 1}"
         target = Target(track_id, tracker, frame, start)
         self._started += 1
@@ -55,6 +69,7 @@ class Roster:
             leaving = min(self, key=lambda each: each.track.result.state is not State.LOST)
             self.end(leaving.track.id, f"replaced by {track_id}")
         self._targets[track_id] = target
+        inform(target)
         target.backlog.extend(self._history.after(frame))
         if len(self) == 1:
             # Nobody is kept waiting.
@@ -68,9 +83,29 @@ class Roster:
         steps = 1 + max(CATCH_UP // max(behind, 1), 1)
         for target in self:
             target.backlog.append(frame)
-            target.advance(steps)
+        held = {target: target.expected_in(frame) for target in self}
+        seniors = {target for target, box in held.items() if box}
+        for target in self:
+            target.advance(steps, _neighbours(target, held))
+            held[target] = target.seen_in(frame)
             if target.track.result.given_up:
-                self.end(target.track.id, "given up: unseen for longer than give_up_after")
+                self.end(target.track.id, target.track.reason)
+        if len(self) > 1:
+            self._separate(frame, seniors)
+
+    def _separate(self, frame: StampedFrame, seniors: set[Target]) -> None:
+        """Where two tracks are on one object, the one that held its target before keeps it.
+
+        If both did, the more confident one does.
+        """
+        kept: list[Box] = []
+        claims = sorted(self, key=lambda t: (t not in seniors, -t.track.result.confidence))
+        for target in claims:
+            if box := target.seen_in(frame):
+                if any(box.overlap(other) > ONE_OBJECT for other in kept):
+                    target.concede(frame)
+                else:
+                    kept.append(box)
 
     def end(self, track_id: str, reason: str) -> None:
         target = self._targets.pop(track_id)
@@ -78,3 +113,10 @@ class Roster:
             self.selected = None
         track = dataclasses.replace(target.track, ended=True, reason=reason)
         self._ended.append((self._history.newest.time, track))
+
+
+def _neighbours(target: Target, held: dict[Target, Box | None]) -> list[Box]:
+    """The other targets' boxes: those nearby, or all while it is being searched for."""
+    own = held[target]
+    others = (box for each, box in held.items() if box and each is not target)
+    return [box for box in others if own is None or own.sides_to(box) < _NEIGHBOURHOOD]

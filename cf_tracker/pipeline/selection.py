@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from cf_tracker.box import Box, checked_box
+from cf_tracker.box import ONE_OBJECT, Box, checked_box
 from cf_tracker.pipeline.configuration import Configuration
 from cf_tracker.pipeline.detections import Detection, DetectionInbox, candidates, in_pixels
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame
 from cf_tracker.pipeline.roster import Roster
 from cf_tracker.pipeline.target import Target
-
-SAME_TARGET = 0.7
-"""Overlap from which a request names a running target, when there can be several."""
 
 _COVERED = 0.5
 """Share of the smaller box that a detection and a target have in common if they are one thing."""
@@ -35,7 +32,7 @@ class Selector:
     def start(self, frame: StampedFrame, start: Detection) -> str:
         """Select the target in `start.box`, and return its id."""
         box = checked_box(tuple(start.box), *frame.size)
-        target = self._running(frame, lambda seen: seen.overlap(box) >= SAME_TARGET)
+        target = self._running(frame, lambda seen: seen.overlap(box) > ONE_OBJECT)
         return self._select(target or self._add(frame, Detection(box, start.class_id)))
 
     def start_on_detection(self) -> str:
@@ -71,16 +68,16 @@ class Selector:
         """Let no detection start a track until a request has succeeded."""
         self._stopped = True
 
-    def offer_detections(self) -> None:
-        """Hand the latest detections to the running targets."""
+    def offer_detections(self, targets: Iterable[Target] | None = None) -> None:
+        """Hand the latest detections of its class to each target; by default, all running ones."""
         frame, detections = self._latest()
-        boxes: dict[str, list[Box]] = {}
-        for target in self._roster:
+        by_class: dict[str, list[Detection]] = {}
+        for target in targets or self._roster:
             kind = target.track.class_id
-            if kind not in boxes:
+            if kind not in by_class:
                 passing = candidates(detections, frame, self.configuration.pipeline, kind)
-                boxes[kind] = [each.box for each in passing]
-            target.offer(frame, boxes[kind])
+                by_class[kind] = list(passing)
+            target.offer(frame, by_class[kind])
 
     def start_automatically(self) -> None:
         """On the latest detections, as `auto_start` allows. Only the first ever is selected."""
@@ -116,7 +113,12 @@ class Selector:
 
     def _add(self, frame: StampedFrame, start: Detection) -> Target:
         tracker, room = self.configuration.create_tracker(), self.configuration.pipeline.max_targets
-        return self._roster.start(tracker, frame, start, room)
+        return self._roster.start(tracker, frame, start, room, self._inform)
+
+    def _inform(self, target: Target) -> None:
+        """What was detected beside a new target is known from the start not to be it."""
+        with contextlib.suppress(ValueError):
+            self.offer_detections([target])
 
     def _select(self, target: Target) -> str:
         self._roster.selected = target

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from collections import OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,14 +14,6 @@ from cf_tracker.pipeline.history import MAX_FRAMES, StampedFrame
 
 if TYPE_CHECKING:
     from cf_tracker import Tracker
-
-MAX_HINTS = 64
-
-_REASONS = {
-    State.TRACKING: "",
-    State.COASTING: "not seen in this frame",
-    State.LOST: "not seen for a while; searching",
-}
 
 
 @dataclass(frozen=True)
@@ -57,7 +48,7 @@ class Target:
         """Frames that the tracker has yet to see, oldest first."""
         self._tracker = tracker
         self._trail: OrderedDict[float, Box] = OrderedDict()
-        self._offered: tuple[StampedFrame, Sequence[Box]] | None = None
+        self._offered: tuple[StampedFrame, Sequence[Detection]] | None = None
         result = tracker.init(frame.image, start.box, stamp=frame.time)
         self._track = Track(track_id, start.class_id, result, frame.stamp)
         self._record(frame, result)
@@ -72,38 +63,50 @@ class Target:
         """The box in `frame`, if it was measured there."""
         return self._trail.get(frame.time)
 
-    def offer(self, frame: StampedFrame, boxes: Sequence[Box]) -> None:
-        """Detections made on `frame`, which the next update on the newest frame uses, once."""
-        self._offered = frame, boxes
+    def offer(self, frame: StampedFrame, detections: Sequence[Detection]) -> None:
+        """Detections made on `frame`, for the next update on that frame or a later one."""
+        self._offered = frame, detections
 
-    def advance(self, steps: int) -> None:
-        """Work through at most `steps` frames of the backlog."""
+    def expected_in(self, frame: StampedFrame) -> Box | None:
+        """Where the target is in `frame`, or should be if it was seen in the one before."""
+        result = self._track.result
+        if not self._track.visible or len(self.backlog) > 1 or self._size != frame.size:
+            return None
+        return result.box.moved(*(speed * (frame.time - self._time) for speed in result.velocity))
+
+    def advance(self, steps: int, others: Sequence[Box] = ()) -> None:
+        """Work through at most `steps` frames of the backlog. `others` are in the newest one."""
         for _ in range(min(steps, len(self.backlog))):
             frame = self.backlog.popleft()
-            hints = [] if self.backlog else self._take_hints(frame)
-            self._record(frame, self._tracker.update(frame.image, frame.time, hints))
+            boxes, detected_in = [], None
+            if self._offered and self._offered[0].time <= frame.time:
+                (source, detections), self._offered = self._offered, None
+                boxes = [(*each.box, min(each.score, 1.0)) for each in detections]
+                detected_in = source.image, source.time
+            result = self._tracker.update(
+                frame.image,
+                frame.time,
+                boxes,
+                detected_in=detected_in,
+                others=() if self.backlog else others,
+            )
+            self._record(frame, result)
+
+    def concede(self, frame: StampedFrame) -> None:
+        """The box in the newest frame is another target's."""
+        self._trail.pop(frame.time)
+        result = self._tracker.concede()
+        self._track = Track(
+            self._track.id, self._track.class_id, result, self._seen_before, result.reason
+        )
 
     def _record(self, frame: StampedFrame, result: Result) -> None:
         old, seen = self._track, result.state is State.TRACKING
+        self._seen_before = old.last_seen
         last_seen = frame.stamp if seen else old.last_seen
-        self._track = Track(old.id, old.class_id, result, last_seen, _REASONS[result.state])
+        self._track = Track(old.id, old.class_id, result, last_seen, result.reason)
         self._time, self._size = frame.time, frame.size
         if seen:
             self._trail[frame.time] = result.box
             if len(self._trail) > MAX_FRAMES:
                 self._trail.popitem(last=False)
-
-    def _take_hints(self, frame: StampedFrame) -> list[Box]:
-        """The offered boxes, moved as the target has moved between their frame and `frame`."""
-        offered, self._offered = self._offered, None
-        if offered is None or not offered[0].size == self._size == frame.size:
-            return []
-        source, boxes = offered
-        if not self._track.visible:
-            return list(boxes[:MAX_HINTS])
-        result, then = self._track.result, self.seen_in(source)
-        elapsed = frame.time - self._time
-        x, y = result.box.moved(*(speed * elapsed for speed in result.velocity)).centre
-        if then is not None:
-            boxes = [box.moved(x - then.centre[0], y - then.centre[1]) for box in boxes]
-        return sorted(boxes, key=lambda box: math.dist(box.centre, (x, y)))[:MAX_HINTS]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import statistics
 from collections.abc import Callable, Iterator, Sequence
@@ -11,14 +12,16 @@ from typing import Any
 
 import cv2
 
-from cf_tracker.imaging.drawing import draw_track
+from cf_tracker.imaging.drawing import draw_result
 from cf_tracker.recordings.bags.writer import BAG_SUFFIXES, WriteMessage, new_bag
-from cf_tracker.recordings.track_file import track_file
+from cf_tracker.recordings.decision_file import decision_file
+from cf_tracker.recordings.track_file import WriteRow, track_file
 from cf_tracker.recordings.video import VIDEO_SUFFIXES, VideoWriter
 from cf_tracker.replay.session import ReplayedFrame
 
 WriteFrame = Callable[[ReplayedFrame], None]
 
+_TABLES = {".csv": track_file, ".jsonl": decision_file}
 _FRAMES_FOR_RATE = 16
 _USUAL_FPS = 30.0
 
@@ -26,23 +29,28 @@ _USUAL_FPS = 30.0
 class Outputs:
     """Each file appears when `stack` closes without an exception."""
 
-    def __init__(self, stack: ExitStack, paths: Sequence[Path], node: str, overwrite: bool) -> None:
+    def __init__(
+        self, stack: ExitStack, paths: Sequence[Path], node: str, overwrite: bool, explain: bool
+    ) -> None:
         """`node` is the full name under which a bag's topics go."""
+        if explain and not any(path.suffix.lower() in VIDEO_SUFFIXES for path in paths):
+            raise ValueError("--explain draws on a video, so it needs one as an --output")
         self._node = node
         self._frame_writers: list[WriteFrame] = []
         self._bags: list[WriteMessage] = []
         for path in paths:
             suffix = path.suffix.lower()
-            if suffix == ".csv":
-                self._frame_writers.append(stack.enter_context(_table(path, overwrite)))
+            if suffix in _TABLES:
+                write_row = stack.enter_context(_TABLES[suffix](path, overwrite))
+                self._frame_writers.append(functools.partial(_write_rows, write_row))
             elif suffix in VIDEO_SUFFIXES:
-                self._frame_writers.append(stack.enter_context(_video(path, overwrite)))
+                self._frame_writers.append(stack.enter_context(_video(path, overwrite, explain)))
             elif suffix in BAG_SUFFIXES:
                 self._bags.append(stack.enter_context(new_bag(path, overwrite)))
             else:
                 raise ValueError(
-                    f"the name of {path} must end in .csv, .mcap, {', '.join(VIDEO_SUFFIXES)}, or"
-                    " have no dot for a bag's folder"
+                    f"the name of {path} must end in .csv, .jsonl, .mcap,"
+                    f" {', '.join(VIDEO_SUFFIXES)}, or have no dot for a bag's folder"
                 )
 
     def write(self, frame: ReplayedFrame) -> None:
@@ -55,19 +63,13 @@ class Outputs:
             write(f"{self._node}/{name}", time, message)
 
 
-@contextmanager
-def _table(path: Path, overwrite: bool) -> Iterator[WriteFrame]:
-    with track_file(path, overwrite) as write_row:
-
-        def write(frame: ReplayedFrame) -> None:
-            for track in frame.tracks:
-                write_row(frame.number, frame.seconds, track.id, track.result)
-
-        yield write
+def _write_rows(write_row: WriteRow, frame: ReplayedFrame) -> None:
+    for track in frame.tracks:
+        write_row(frame.number, frame.seconds, track.id, track.result)
 
 
 @contextmanager
-def _video(path: Path, overwrite: bool) -> Iterator[WriteFrame]:
+def _video(path: Path, overwrite: bool, explain: bool) -> Iterator[WriteFrame]:
     """The first frames wait until they have shown the camera's rate."""
     waiting: list[ReplayedFrame] = []
 
@@ -75,7 +77,7 @@ def _video(path: Path, overwrite: bool) -> Iterator[WriteFrame]:
         if video.size is None:
             video.fps = _rate(waiting)
         for frame in waiting:
-            video.write(_annotated(frame, video.size))
+            video.write(_annotated(frame, video.size, explain))
         waiting.clear()
 
     def write(frame: ReplayedFrame) -> None:
@@ -94,10 +96,9 @@ def _rate(frames: Sequence[ReplayedFrame]) -> float:
     return round(1 / statistics.median(plausible), 2) if plausible else _USUAL_FPS
 
 
-def _annotated(frame: ReplayedFrame, size: tuple[int, int] | None) -> Any:
+def _annotated(frame: ReplayedFrame, size: tuple[int, int] | None, explain: bool) -> Any:
     image: Any = frame.image
     picture = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
     for track in frame.tracks:
-        result = track.result
-        draw_track(picture, result.box, result.state, result.confidence, track.id, result.angle)
+        draw_result(picture, track.result, track.id, explain)
     return picture if size in (None, picture.shape[1::-1]) else cv2.resize(picture, size)

@@ -56,13 +56,15 @@ def create_tracker(name: str = "strcf", preset: str = "default", **settings: Any
     """A tracker with every kernel compiled. `settings` override those of the preset."""
     chosen: Any = tracker_settings(name, preset).changed(**settings)
     from cf_tracker.tracker import Tracker
-    from cf_tracker.tracking.supervisor import Supervisor
+    from cf_tracker.tracking.judge import Judge
 
     module = _module(name)
     if hasattr(module, "load"):  # weights: a missing file shows now, and not in the first frame
         module.load(chosen)
     start = functools.partial(module.start, settings=chosen)
-    return Tracker(chosen, start, getattr(module, "SUPERVISOR", Supervisor))
+    return Tracker(
+        chosen, start, Judge if chosen.recover else getattr(module, "PAPER_JUDGE", Judge)
+    )
 
 
 def _module(name: str) -> ModuleType:

@@ -13,12 +13,12 @@ from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
 class AutotrackSettings(
-    SupervisorSettings,
+    TrackSettings,
     AutomaticSettings,
     ReuseSettings,
     SizeSettings,

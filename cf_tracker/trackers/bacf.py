@@ -12,13 +12,11 @@ from cf_tracker.locators.locator import FilterLocator, LoopSettings, PyramidSett
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class BacfSettings(
-    SupervisorSettings, MaskedSettings, PyramidSettings, FeatureSettings, LoopSettings
-):
+class BacfSettings(TrackSettings, MaskedSettings, PyramidSettings, FeatureSettings, LoopSettings):
     """Every setting of `bacf`."""
 
 

@@ -12,11 +12,11 @@ from cf_tracker.locators.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class CflbSettings(SupervisorSettings, MaskedSettings, LoopSettings):
+class CflbSettings(TrackSettings, MaskedSettings, LoopSettings):
     """Every setting of `cflb`."""
 
 

@@ -12,13 +12,13 @@ from cf_tracker.locators.locator import FilterLocator, LoopSettings
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 _GREY_AND_TWO_COLOURS = Compression(components=2, kept=1, about_mean=True, renewal=0.15)
 
 
 @dataclass(frozen=True)
-class CnSettings(SupervisorSettings, KernelSettings, LoopSettings):
+class CnSettings(TrackSettings, KernelSettings, LoopSettings):
     """Every setting of `cn`."""
 
 

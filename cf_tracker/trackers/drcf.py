@@ -14,7 +14,7 @@ from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 _SALIENT_ABOVE = 20
 """Pixels. A smaller target has no outline to find."""
@@ -24,7 +24,7 @@ _LEAST_SHARE = 0.25
 
 @dataclass(frozen=True)
 class DrcfSettings(
-    SupervisorSettings, MaskedSettings, ReuseSettings, SizeSettings, FeatureSettings, LoopSettings
+    TrackSettings, MaskedSettings, ReuseSettings, SizeSettings, FeatureSettings, LoopSettings
 ):
     """Every setting of `drcf`."""
 

@@ -13,13 +13,11 @@ from cf_tracker.networks.resnet import BackboneSettings, ResNet, resnet
 from cf_tracker.numeric.arrays import Frame, Patch
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class EcoSettings(
-    SupervisorSettings, BackboneSettings, ReuseSettings, SizeSettings, OperatorSettings
-):
+class EcoSettings(TrackSettings, BackboneSettings, ReuseSettings, SizeSettings, OperatorSettings):
     """Every setting of `eco`."""
 
     cell = 4

@@ -12,13 +12,13 @@ from cf_tracker.locators.operator import OperatorSettings, operator_locator
 from cf_tracker.numeric.arrays import Frame, Patch
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 _GRADIENT_CELL = 6
 
 
 @dataclass(frozen=True)
-class EcoHcSettings(SupervisorSettings, ReuseSettings, SizeSettings, OperatorSettings):
+class EcoHcSettings(TrackSettings, ReuseSettings, SizeSettings, OperatorSettings):
     """Every setting of `eco-hc`."""
 
     cell = 4

@@ -13,11 +13,11 @@ from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.trackers.presets import FAST_SCALE_FILTER, presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class FdsstSettings(SupervisorSettings, RidgeSettings, SizeSettings, StackSettings, LoopSettings):
+class FdsstSettings(TrackSettings, RidgeSettings, SizeSettings, StackSettings, LoopSettings):
     """Every setting of `fdsst`."""
 
 

@@ -17,11 +17,11 @@ from cf_tracker.networks.resnet import BackboneSettings, ResNet, resnet
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.settings import setting
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class HcfSettings(SupervisorSettings, BackboneSettings, RidgeSettings, ReuseSettings, LoopSettings):
+class HcfSettings(TrackSettings, BackboneSettings, RidgeSettings, ReuseSettings, LoopSettings):
     """Every setting of `hcf`."""
 
     cell = 4

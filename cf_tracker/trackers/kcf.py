@@ -10,11 +10,11 @@ from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.locators.locator import FilterLocator, LoopSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class KcfSettings(SupervisorSettings, KernelSettings, FeatureSettings, LoopSettings):
+class KcfSettings(TrackSettings, KernelSettings, FeatureSettings, LoopSettings):
     """Every setting of `kcf`."""
 
 

@@ -12,13 +12,11 @@ from cf_tracker.locators.colours import ColourSettings
 from cf_tracker.locators.turning import TurningLocator, TurningSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class LdesSettings(
-    SupervisorSettings, RidgeSettings, ColourSettings, FeatureSettings, TurningSettings
-):
+class LdesSettings(TrackSettings, RidgeSettings, ColourSettings, FeatureSettings, TurningSettings):
     """Every setting of `ldes`."""
 
 

@@ -9,11 +9,11 @@ from cf_tracker.locators.experts import ExpertLocator, ExpertSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class McctHSettings(SupervisorSettings, SizeSettings, ExpertSettings):
+class McctHSettings(TrackSettings, SizeSettings, ExpertSettings):
     """Every setting of `mcct-h`."""
 
 

@@ -14,17 +14,17 @@ from cf_tracker.locators.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
-from cf_tracker.tracking.unjudged import PeakSupervisor
+from cf_tracker.tracking.judge import PeakJudge
+from cf_tracker.tracking.settings import TrackSettings
 
-SUPERVISOR = PeakSupervisor
+PAPER_JUDGE = PeakJudge
 
 _WARPS, _WARP = 8, 0.1
 """The first frame is also learned turned and stretched, by up to so much."""
 
 
 @dataclass(frozen=True)
-class MosseSettings(SupervisorSettings, RidgeSettings, LoopSettings):
+class MosseSettings(TrackSettings, RidgeSettings, LoopSettings):
     """Every setting of `mosse`."""
 
 

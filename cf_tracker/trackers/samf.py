@@ -10,13 +10,11 @@ from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.locators.locator import FilterLocator, LoopSettings, PyramidSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class SamfSettings(
-    SupervisorSettings, KernelSettings, PyramidSettings, FeatureSettings, LoopSettings
-):
+class SamfSettings(TrackSettings, KernelSettings, PyramidSettings, FeatureSettings, LoopSettings):
     """Every setting of `samf`."""
 
 

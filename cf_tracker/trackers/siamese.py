@@ -8,11 +8,11 @@ from cf_tracker.box import Box
 from cf_tracker.locators.siamese import SiameseLocator, SiameseSettings
 from cf_tracker.networks.nano import FULL_CELLS, NanoTrack, nano_track
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class NetworkSettings(SupervisorSettings, SiameseSettings):
+class NetworkSettings(TrackSettings, SiameseSettings):
     """Every setting of `siamese`."""
 
 

@@ -10,13 +10,11 @@ from cf_tracker.filters.gauss_seidel import SweepSettings, SweptFilter
 from cf_tracker.locators.locator import FilterLocator, LoopSettings, PyramidSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class SrdcfSettings(
-    SupervisorSettings, SweepSettings, PyramidSettings, FeatureSettings, LoopSettings
-):
+class SrdcfSettings(TrackSettings, SweepSettings, PyramidSettings, FeatureSettings, LoopSettings):
     """Every setting of `srdcf`."""
 
 

@@ -13,14 +13,14 @@ from cf_tracker.locators.locator import FilterLocator, LoopSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 _WIDEST = 8.0
 
 
 @dataclass(frozen=True)
 class StapleSettings(
-    SupervisorSettings, RidgeSettings, ColourSettings, SizeSettings, FeatureSettings, LoopSettings
+    TrackSettings, RidgeSettings, ColourSettings, SizeSettings, FeatureSettings, LoopSettings
 ):
     """Every setting of `staple`."""
 

@@ -16,11 +16,11 @@ from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
 from cf_tracker.scale.peak_ratio import PeakRatio, PeakRatioSettings
 from cf_tracker.trackers.presets import presets
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class StcSettings(SupervisorSettings, PeakRatioSettings, RidgeSettings, LoopSettings):
+class StcSettings(TrackSettings, PeakRatioSettings, RidgeSettings, LoopSettings):
     """Every setting of `stc`."""
 
 

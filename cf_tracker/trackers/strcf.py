@@ -9,11 +9,11 @@ from cf_tracker.filters.regularised import RegularisedFilter, RegularisedSetting
 from cf_tracker.locators.locator import FilterLocator, LocatorSettings
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.trackers.defaults import SHARED_DEFAULTS
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class StrcfSettings(SupervisorSettings, RegularisedSettings, LocatorSettings):
+class StrcfSettings(TrackSettings, RegularisedSettings, LocatorSettings):
     """Every setting of `strcf`."""
 
 

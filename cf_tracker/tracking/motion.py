@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from cf_tracker.box import Box
+from cf_tracker.tracking.camera import CameraMotion
 
 _SMOOTHING = 0.15
 """Seconds over which the velocity is averaged."""
@@ -40,15 +41,15 @@ class Motion(NamedTuple):
         miss = self.expected(elapsed).sides_to(box)
         return Motion(box, velocity, self.surprise + 0.15 * (miss - self.surprise))
 
+    def seen_after(self, camera: CameraMotion) -> Motion:
+        box, (u, v) = camera.moved(self.box), self.velocity
+        return Motion(box, (u * box.w / self.box.w, v * box.h / self.box.h), self.surprise)
+
     def coasted(self, elapsed: float, width: int, height: int) -> Motion:
         """Moved on unseen, as far as the edge of an image of that size."""
         spent = share(elapsed, _COASTING)
         velocity = self.velocity[0] * (1 - spent), self.velocity[1] * (1 - spent)
         return Motion(self._ahead(spent * _COASTING).kept_in(width, height), velocity)
-
-    def rescaled(self, x: float, y: float) -> Motion:
-        velocity = self.velocity[0] * x, self.velocity[1] * y
-        return Motion(self.box.in_resized_image(x, y), velocity, self.surprise)
 
     def _ahead(self, seconds: float) -> Box:
         return self.box.moved(self.velocity[0] * seconds, self.velocity[1] * seconds)

@@ -44,12 +44,12 @@ class Search:
         self._sizes = itertools.cycle(_SIZES)
 
     def proposals(
-        self, frame: Frame, places: tuple[Box, Box], unseen: float, tiles: int
+        self, frame: Frame, places: tuple[Box, Box], unseen: float, tiles: int, peaks: int = _PEAKS
     ) -> list[Box]:
         """The likeliest boxes in the next tiles, best first. `places` have the target's size."""
         scored = []
         for _ in range(tiles):
-            scored += self._scan(frame, self._next_tile(frame, places, unseen))
+            scored += self._scan(frame, self._next_tile(frame, places, unseen), peaks)
         return [box for score, box in sorted(scored, reverse=True) if score > _MIN_SCORE]
 
     def _next_tile(self, frame: Frame, places: tuple[Box, Box], unseen: float) -> _Tile:
@@ -65,7 +65,7 @@ class Search:
             tile = next(self._sweep)
         return tile
 
-    def _scan(self, frame: Frame, tile: _Tile) -> list[tuple[float, Box]]:
+    def _scan(self, frame: Frame, tile: _Tile, peaks: int) -> list[tuple[float, Box]]:
         planes, colours = described(frame, *tile)
         scores = _match(planes, self._appearance.template, tile.rows, tile.columns)
         sums = self._appearance.histogram.sums(colours)
@@ -76,7 +76,7 @@ class Search:
         left, top = tile.region[:2]
         width, height = tile.region.w / tile.columns, tile.region.h / tile.rows
         found, half = [], CELLS // 2
-        for _ in range(_PEAKS):
+        for _ in range(peaks):
             y, x = divmod(int(scores.argmax()), scores.shape[1])
             box = Box(left + x * width, top + y * height, CELLS * width, CELLS * height)
             found.append((float(scores[y, x]), box))

@@ -1,9 +1,11 @@
 import csv
 import dataclasses
+import json
 import math
 import shutil
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from rosbags import rosbag1
@@ -15,6 +17,7 @@ from cf_tracker.recordings.bags.reader import open_bag
 from cf_tracker.recordings.box_file import format_boxes
 from cf_tracker.recordings.track_file import COLUMNS, read_tracks
 from cf_tracker.recordings.video import VideoReader, VideoWriter
+from cf_tracker.simulation.crowd import Crowd
 from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp
 from test.replay import flights
 from test.replay.flights import detection, detections, images, write_ros1, write_ros2
@@ -264,3 +267,39 @@ def test_a_mistake_gives_one_line_and_no_file(refused, record, tmp_path, line, c
     for name in ("mine.csv", "junk.mcap", "junk.db3"):
         (tmp_path / name).write_text("1,1,20,20\n")
     refused(f"replay {line}", cause)
+
+
+def test_rivals_are_in_the_decision_record_and_can_be_drawn(cli, tmp_path):
+    crowd = Crowd(0, width=320, height=240, frames=FRAMES)
+    entries = [
+        entry
+        for index, picture in enumerate(crowd)
+        for entry in (
+            (
+                "/detections",
+                stamp(index),
+                detections(
+                    index,
+                    *(
+                        detection(index, d.box, d.class_id, d.score)
+                        for d in crowd.detections(index)
+                    ),
+                ),
+            ),
+            ("/image", stamp(index) + 1, image_message(picture, stamp(index))),
+        )
+    ]
+    write_ros2(tmp_path / "flight", entries)
+    command = f"replay flight --box {','.join(map(str, crowd.box(0)))}"
+    assert cli(f"{command} --output out.jsonl --output plain.avi").status == 0
+    last = json.loads(Path("out.jsonl").read_text().splitlines()[-1])
+    others = [each.box for person, each in crowd.people(FRAMES - 1).items() if person]
+    rivals = [Box(*rival["box"]) for rival in last["decision"]["rivals"]]
+    assert sum(any(rival.overlap(box) > 0.5 for box in others) for rival in rivals) >= 2
+
+    assert cli(f"{command} --output explained.avi --explain").status == 0
+    plain, explained = (
+        list(VideoReader(Path(f"{name}.avi")))[-1] for name in ("plain", "explained")
+    )
+    assert (cv2.absdiff(plain, explained) > 60).mean() > 0.005
+    assert "needs one as an --output" in cli(f"{command} --explain").err

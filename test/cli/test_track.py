@@ -1,4 +1,5 @@
 import csv
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from cf_tracker.evaluation.detector import Delivery
 from cf_tracker.evaluation.entrant import Entrant
 from cf_tracker.evaluation.runner import run_clip
 from cf_tracker.recordings.video import VideoReader, VideoWriter
+from cf_tracker.tracking.weights import WEIGHTS
 from test.evaluation.clips import write_clip, write_crowd
 
 
@@ -137,3 +139,17 @@ def test_help_loads_no_heavy_library(words):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "argparse" in loaded
     assert not loaded & {"numpy", "cv2", "numba", "scipy", "tqdm"}
+
+
+def test_the_decision_record_shows_how_each_row_came_about(cli, command):
+    assert cli(f"{command} --decisions out.jsonl --annotated out.mp4 --explain").status == 0
+    first, *records = map(json.loads, Path("out.jsonl").read_text().splitlines())
+    assert first["decision"] is None
+    for row, record in zip(rows()[1:], records, strict=True):
+        assert (record["frame"], record["state"]) == (int(row["frame"]), row["state"])
+        assert record["decision"]["phase"] == "held"
+        for rating in record["decision"]["ratings"]:
+            weights, evidence = WEIGHTS[rating["model"]], {"bias": 1, **rating["evidence"]}
+            total = sum(weight * evidence[name] for name, weight in weights.items())
+            assert total == pytest.approx(rating["log_odds"], abs=0.03)
+    assert "needs --annotated" in cli(f"{command} --overwrite --explain").err

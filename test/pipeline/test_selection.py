@@ -8,7 +8,6 @@ from test.pipeline.footage import (
     ELSEWHERE,
     SCENE,
     frame,
-    lose_target,
     person,
     pipeline_with,
     play,
@@ -21,12 +20,12 @@ CORNER = Box(260.0, 180.0, 40.0, 40.0)
 
 @pytest.fixture
 def hints(monkeypatch):
-    """The detections that each update of a real tracker was given."""
+    """The detections that each update of a real tracker was given, and their frame."""
     given, update = [], Tracker.update
 
-    def recorded(self, image, stamp, detections):
-        given.append(list(detections))
-        return update(self, image, stamp, detections)
+    def recorded(self, image, stamp, detections, **more):
+        given.append((list(detections), more["detected_in"]))
+        return update(self, image, stamp, detections, **more)
 
     monkeypatch.setattr(Tracker, "update", recorded)
     return given
@@ -143,25 +142,26 @@ def test_a_late_starter_catches_up_in_instalments(hints):
     assert play(pipeline, range(21, 30)).tracks[1].result == prompt.tracks[0].result
 
 
-def test_late_detections_of_the_targets_class_are_moved_with_it_and_used_once(hints):
+def test_late_detections_of_the_targets_class_come_with_their_frame_and_once(hints):
     pipeline = play(pipeline_with(), [0])
     pipeline.start(SCENE.box(0), class_id="person")
     play(pipeline, range(1, 15))
     hints.clear()
     pipeline.add_detections([Detection(ELSEWHERE, "car"), person(2)], stamp(2))
     play(pipeline, [15, 16])
-    (hint,), later = hints
-    assert hint.centre == pytest.approx(SCENE.box(15).centre, abs=3)
-    assert SCENE.box(2).centre != pytest.approx(SCENE.box(15).centre, abs=6)
-    assert later == []
+    (boxes, (image, time)), later = hints
+    assert boxes == [(*SCENE.box(2), 0.8)]
+    assert np.array_equal(image, frame(2))
+    assert time == pytest.approx(2 / SCENE.fps)
+    assert later == ([], None)
+    assert pipeline.tracks[0].result.box.overlap(SCENE.box(16)) > 0.7
 
 
-def test_a_lost_target_gets_detections_where_they_were_made(hints):
-    pipeline = play(pipeline_with(initial_box=list(SCENE.box(0))), [0])
-    index = lose_target(pipeline, 1, frames=25)
-    pipeline.add_detections([Detection(ELSEWHERE)] * 100, stamp(index - 3))
-    lose_target(pipeline, index + 1, frames=1)
-    assert hints[-1] == [ELSEWHERE] * 64
+def test_what_was_detected_beside_a_new_target_is_its_rival_from_the_start():
+    pipeline = play(pipeline_with(), [0])
+    pipeline.add_detections([person(0), Detection(ELSEWHERE, "person", 0.6)], stamp(0))
+    (track,) = play(pipeline, [1]).tracks
+    assert any(rival.box.overlap(ELSEWHERE) > 0.7 for rival in track.result.decision.rivals)
 
 
 def test_settings_change_under_a_track_or_are_refused_with_the_reason():

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cf_tracker import Box, tracker_names, tracker_settings
-from cf_tracker.tracking.supervisor import SupervisorSettings
+from cf_tracker.tracking.settings import TrackSettings
 from test.trackers import stage
 from test.trackers.stage import BAR, GROUND, NETWORKS, RUNNABLE, Run, frame_with, is_on, walk
 
@@ -132,7 +132,7 @@ def test_a_setting_at_an_end_of_its_range_gives_finite_results(name, data):
     ends = {
         setting: (False, True) if each.kind is bool else (each.low, each.high)
         for setting, each in declared.items()
-        if each.kind is not str and setting not in SupervisorSettings.declarations()
+        if each.kind is not str and setting not in TrackSettings.declarations()
     }
     setting = data.draw(st.sampled_from(sorted(ends)))
     run = Run(

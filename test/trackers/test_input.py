@@ -115,3 +115,58 @@ def test_every_setting_runs_at_both_ends_of_its_range(name):
             for frame in (*frames, GROUND, frames[0]):
                 result = run.see(frame)
                 assert np.isfinite([*result.box, result.confidence]).all(), (setting, value)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"detections": [(1, 2, 30, 40, 87)]}, "from 0 to 1"),
+        ({"detections": [(1, 2, 30, 40, "high")]}, "from 0 to 1"),
+        ({"detected_in": GROUND}, "a frame and its stamp"),
+        ({"detected_in": (GROUND, 2.0)}, "not at or before 1.0"),
+        ({"camera_motion": np.eye(2)}, "2x3 or 3x3"),
+        ({"camera_motion": np.zeros((3, 3))}, "invertible"),
+        ({"camera_motion": np.full((2, 3), np.nan)}, "finite"),
+        ({"camera_motion": "left"}, "'left'"),
+        ({"others": [(1, 2)]}, "four numbers"),
+    ],
+)
+def test_a_bad_argument_of_update_is_named(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        Run("strcf", (10, 10, 40, 40)).tracker.update(GROUND, 1.0, **arguments)
+
+
+boxes = st.tuples(*[st.floats(-50, 650)] * 2, *[st.floats(1, 400)] * 2, st.floats(0, 1))
+steps = st.tuples(
+    st.sampled_from([0.0, 0.03, 0.2, 30.0]),
+    st.lists(boxes, max_size=4),
+    st.booleans(),
+    st.none() | st.lists(st.floats(-2, 2), min_size=8, max_size=8),
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(steps, min_size=1, max_size=12))
+def test_any_detections_and_camera_motions_give_a_finite_box(steps):
+    box = (300, 200, 40, 40)
+    tracker, time, frames = Run("strcf", box).tracker, 0.0, (target_at(box), GROUND)
+    for interval, detections, late, change in steps:
+        time, motion = time + interval, None
+        if change:
+            motion = np.eye(3) + np.reshape([*change, 0], (3, 3)) * [[0.2, 0.2, 300]] * [
+                [1],
+                [1],
+                [0.01],
+            ]
+            motion = motion if abs(np.linalg.det(motion)) > 1e-3 else None
+        result = tracker.update(
+            frames[len(detections) % 2],
+            time,
+            [*detections, box] if late else detections,
+            motion,
+            detected_in=(frames[0], time - 0.1) if late else None,
+            others=detections[3:],
+        )
+        assert np.isfinite([*result.box, *result.velocity]).all()
+        assert min(result.box[2:]) > 0
+        assert 0 <= result.confidence <= 1

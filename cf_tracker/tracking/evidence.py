@@ -7,14 +7,14 @@ Filter peaks enter as ratios, and distances in box sides, so one set serves ever
 from __future__ import annotations
 
 import math
-from operator import mul
 from typing import NamedTuple
 
+from cf_tracker.box import Box
 from cf_tracker.locators.interface import Sighting
 from cf_tracker.tracking.appearance import Likeness
+from cf_tracker.tracking.models import Ledger, clipped
 from cf_tracker.tracking.motion import share
 from cf_tracker.tracking.probation import Probation
-from cf_tracker.tracking.weights import WEIGHTS
 
 _USUAL_MEMORY = 2.5
 """Seconds."""
@@ -59,104 +59,91 @@ def clarity(peak: float, clutter: float) -> float:
     return min(max(math.log(max(peak, 1e-9) / (clutter + 1e-5)), -1.0), 4.0)
 
 
-def chance(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-max(log_odds, -50.0)))
-
-
-def log_odds_of(probability: float) -> float:
-    return math.log(probability / (1 - probability))
-
-
 _SELF_MATCH = Evidence(0.2, 0.2, 1.0, 0.0, 0.15, 0.15, -0.1, 0.06, 0.0, 0.15, -0.05, -0.02)
 """By how much the first frame, compared with itself, flatters."""
-
-
-def weighed(model: str, *terms: float) -> float:
-    """A model's log-odds; `terms` are in the order of its weights, after the bias."""
-    return float(sum(map(mul, WEIGHTS[model].values(), (1.0, *terms))))
 
 
 class Rater:
     """Weighs evidence against what is usual, and what is recent, for this target."""
 
-    def __init__(self, first: Evidence) -> None:
+    def __init__(self, first: Evidence, ledger: Ledger) -> None:
         self._usual = self._recent = Evidence(
             *(a - b for a, b in zip(first, _SELF_MATCH, strict=True))
         )
-        self._count = 1
+        self._count, self._ledger = 1, ledger
 
-    def unbroken(self, now: Evidence, jump: float) -> float:
+    def unbroken(self, box: Box, now: Evidence, jump: float) -> float:
         """Is this what the box held a frame ago? `jump` is the miss over its usual size."""
         if max(now.shape, now.contrast) < _FEATURELESS:
             return -math.inf
         recent = self._recent
         # The network sees an object in an occluder too, so it has no say here.
-        return weighed(
+        return self._ledger.weigh(
             "unbroken",
-            now.clarity,
-            max(now.peak - recent.peak, -2.5),
-            now.palette - recent.palette,
-            self._settled * (now.palette - self._usual.palette),
-            math.log1p(jump),
-            now.picture - recent.picture,
-            now.roughness_change,
+            box,
+            clarity=now.clarity,
+            peak_drop=max(now.peak - recent.peak, -2.5),
+            palette_drop=now.palette - recent.palette,
+            palette_change=self._settled * (now.palette - self._usual.palette),
+            jump=math.log1p(jump),
+            picture_drop=now.picture - recent.picture,
+            roughness_change=now.roughness_change,
         )
 
     def undrifted(
-        self, now: Evidence, trusted_clarity: float, stillness: float, jump: float
+        self, box: Box, now: Evidence, trusted_clarity: float, stillness: float, jump: float
     ) -> float:
         """Has a box that was followed without a break stayed on the target?"""
         usual, settled = self._usual, self._settled
         palette_change = settled * (now.palette - usual.palette)
-        return self._weighed(
+        log_odds = self._ledger.weigh(
             "undrifted",
-            now,
-            now.clarity,
-            trusted_clarity,
-            now.old_shape,
-            now.contrast,
-            palette_change,
-            stillness,
-            stillness * settled * (now.old_shape - usual.old_shape),
-            stillness * palette_change,
-            math.log1p(jump),
-            now.roughness_change,
+            box,
+            clarity=now.clarity,
+            trusted_clarity=trusted_clarity,
+            old_shape=now.old_shape,
+            contrast=now.contrast,
+            palette_change=palette_change,
+            stillness=stillness,
+            still_shape_change=stillness * settled * (now.old_shape - usual.old_shape),
+            still_palette_change=stillness * palette_change,
+            jump=math.log1p(jump),
+            roughness_change=now.roughness_change,
         )
+        return self._with_network("undrifted", box, now, log_odds)
 
-    def recognised(
-        self, now: Evidence, distance: float, unseen: float, in_view: float, growth: float
-    ) -> float:
-        """Is a box found `distance` sides from where the target was expected the same target?"""
+    def recognised(self, box: Box, now: Evidence, **more: float) -> float:
+        """Is a box without a history the target? `more` is what the judge knows besides."""
         if max(now.shape, now.contrast) < _FEATURELESS:
             return -math.inf
-        return self._weighed(
+        log_odds = self._ledger.weigh(
             "recognised",
-            now,
-            now.clarity,
-            now.shape,
-            now.picture,
-            self._settled * (now.palette - self._usual.palette),
-            now.contrast,
-            now.roughness_change,
-            min(now.brightness_change, 0.3),  # this excuses a change of palette
-            in_view,
-            abs(math.log(growth)),
-            math.exp(-distance / (0.5 + min(unseen, 5.0))),
+            box,
+            clarity=now.clarity,
+            shape=now.shape,
+            palette_change=self._settled * (now.palette - self._usual.palette),
+            contrast=now.contrast,
+            roughness_change=now.roughness_change,
+            brightness_change=min(now.brightness_change, 0.3),  # this excuses a change of palette
+            **more,
         )
+        # The network likes strangers too, so it may refuse a box but never makes the case for one.
+        return min(log_odds, self._with_network("recognised", box, now, log_odds))
 
     def vindicated(
-        self, now: Evidence, log_odds: float, probation: Probation, rivalry: float
+        self, box: Box, now: Evidence, log_odds: float, probation: Probation, rivalry: float
     ) -> float:
         """Has a found box, whose own rating is now `log_odds`, behaved like the target?"""
-        return self._weighed(
+        log_odds = self._ledger.weigh(
             "vindicated",
-            now,
-            probation.recognised,
-            min(max(log_odds, -4.0), 6.0),
-            probation.stillness,
-            math.log1p(min(probation.age, 2.0) / 0.2),  # the target is mostly accepted early
-            rivalry,
+            box,
+            recognised=probation.recognised,
+            now=clipped(log_odds, -4.0, 6.0),
+            stillness=probation.stillness,
+            age=math.log1p(min(probation.age, 2.0) / 0.2),  # the target is mostly accepted early
+            rivalry=rivalry,
         )
+        return self._with_network("vindicated", box, now, log_odds)
 
     def plausible(self, palette: float) -> bool:
         return palette > self._usual.palette - _IMPLAUSIBLE
@@ -174,15 +161,17 @@ class Rater:
         rate = trust * max(1 / self._count, share(elapsed, _USUAL_MEMORY))
         self._usual = _toward(self._usual, now, rate)
 
-    def _weighed(self, model: str, now: Evidence, *terms: float) -> float:
-        """With a network, a second model weighs the first one's answer against the network's."""
-        log_odds = weighed(model, *terms)
+    def _with_network(self, model: str, box: Box, now: Evidence, log_odds: float) -> float:
+        """Where a network has looked, a second model weighs the first one's answer against it."""
         if not now.checked:
             return log_odds
-        change = now.recognition - self._usual.recognition
-        both = weighed(f"{model}_with_network", log_odds, now.recognition, change)
-        # It likes strangers too, so it may refuse a found box but never makes the case for one.
-        return min(both, log_odds) if model == "recognised" else both
+        return self._ledger.weigh(
+            f"{model}_with_network",
+            box,
+            without=log_odds,
+            recognition=now.recognition,
+            recognition_change=now.recognition - self._usual.recognition,
+        )
 
     @property
     def _settled(self) -> float:

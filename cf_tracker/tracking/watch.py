@@ -1,0 +1,127 @@
+"""Is the followed box still on the same individual? A smooth slide to another shows no break."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from cf_tracker.box import Box
+from cf_tracker.numeric.arrays import Patch
+from cf_tracker.numeric.jit import kernel
+from cf_tracker.tracking.association import Candidate
+from cf_tracker.tracking.body import GAP
+from cf_tracker.tracking.crowd import Crowd
+from cf_tracker.tracking.judge import Verdict
+from cf_tracker.tracking.models import Ledger, clipped
+from cf_tracker.tracking.motion import share
+
+_FAMILIAR = 4.0
+"""An `alike` above which more says nothing."""
+_SUSPECT, _CLEARED = 0.8, 1.8
+"""The running `alike` under which the box may have changed objects, and at which it has not."""
+_PATIENCE, _PATIENCE_IN_COMPANY = 1.2, 10.0
+"""Seconds after which a new look is accepted, if nothing that looks better has been found."""
+_ALIKE_MEMORY, _COMPANY_MEMORY, _HINDSIGHT = 0.25, 15.0, 1.0
+"""Seconds."""
+_MOVING = 0.3
+"""Box sides a second, over the scenery."""
+_STEADY_SIGHTINGS, _STEADY = 3, 1.3
+"""A stray peak seems to move too, but not for long, and with a greater `Course.agility`."""
+_CONTACT = 0.8
+"""Box sides."""
+
+
+class _Moment(NamedTuple):
+    time: float
+    context: Patch
+    old_shape: float
+
+
+class Watch:
+    def __init__(self, crowd: Crowd, ledger: Ledger) -> None:
+        self._crowd, self._ledger = crowd, ledger
+        self._alike = _FAMILIAR
+        self._company = 0.0
+        """From 0 to 1: how lately there have been rivals that move over the scenery."""
+        self._touched = -math.inf
+        """When a rival was last right beside the box."""
+        self._recent: deque[_Moment] = deque()
+        self._before: _Moment | None = None
+        """While the box looks unfamiliar, how it looked a second before that began."""
+        self._since = self._contact = 0.0
+
+    @property
+    def suspects(self) -> bool:
+        """While it does, the memories stand still and the target is sought where it should be."""
+        patience = _PATIENCE + self._company * (_PATIENCE_IN_COMPANY - _PATIENCE)
+        return self._before is not None and self._crowd.time - self._since < patience
+
+    @property
+    def has_company(self) -> bool:
+        return self._company > 0.1
+
+    def restart(self, seen: Candidate) -> None:
+        """The pursuit has gone to another box, or a detector has taken over."""
+        self._alike, self._before = clipped(seen.alike, -6.0, _FAMILIAR), None
+
+    def unswapped(
+        self, verdict: Verdict, seen: Candidate, continuity: float, in_view: float
+    ) -> float:
+        """The log-odds that an unbroken box is on the target, with its looks taken into account."""
+        time, recent = self._crowd.time, self._recent
+        elapsed = time - recent[-1].time if recent else time
+        recent.append(_Moment(time, verdict.view.context, verdict.evidence.old_shape))
+        while time - recent[0].time > _HINDSIGHT:
+            recent.popleft()
+        self._note_rivals(seen.box, elapsed)
+        change = clipped(seen.alike, -6.0, _FAMILIAR) - self._alike
+        self._alike += share(elapsed, _ALIKE_MEMORY) * change
+        if self._alike >= (_CLEARED if self._before else _SUSPECT):
+            self._before = None
+            return continuity
+        if self._before is None:
+            self._before, self._since, self._contact = recent[0], time, 0.0
+        if time - self._since < _HINDSIGHT:
+            self._contact = max(self._contact, math.exp((self._touched - time) / _HINDSIGHT))
+        (light, colour), (old_light, _) = _tone(recent[-1].context), _tone(self._before.context)
+        strange = _FAMILIAR - self._alike
+        log_odds = self._ledger.weigh(
+            "unswapped",
+            seen.box,
+            continuity=clipped(continuity, -4.0, 7.0),
+            strange=strange,
+            company=self._company,
+            strange_in_company=self._company * strange,
+            contact=self._contact,
+            lead=clipped(min((each.lead for each in self._crowd.rivals), default=6.0), -2.0, 6.0),
+            shape_change=verdict.evidence.old_shape - self._before.old_shape,
+            relit=min(abs(light - old_light), 0.5),  # this excuses other colours
+            monochrome=float(colour < 1),  # and here they say little
+            in_view=in_view,
+        )
+        return min(log_odds, continuity)
+
+    def _note_rivals(self, box: Box, elapsed: float) -> None:
+        time, movers = self._crowd.time, False
+        for rival in self._crowd.rivals:
+            course = rival.body.course
+            if time - rival.body.seen < 2 * GAP and rival.is_distinct:
+                steady = rival.body.sightings > _STEADY_SIGHTINGS and course.agility < _STEADY
+                movers |= steady and math.hypot(*course.velocity) > _MOVING * course.box.side
+                if box.sides_to(course.at(time)) < _CONTACT:
+                    self._touched = time
+        memory = _ALIKE_MEMORY if movers else _COMPANY_MEMORY
+        self._company += share(elapsed, memory) * (movers - self._company)
+
+
+@kernel("UniTuple(f8, 2)(u4[:, ::1])")
+def _tone(patch: Patch) -> tuple[float, float]:
+    """The log of a patch's mean brightness, and the mean difference between its red and blue."""
+    pixels, green, colour = patch.reshape(patch.size), np.int64(0), np.int64(0)
+    for i in range(patch.size):
+        green += np.int32(pixels[i] >> 8 & 255)
+        colour += abs(np.int32(pixels[i] >> 16 & 255) - np.int32(pixels[i] & 255))
+    return math.log(green / patch.size + 10), float(colour / patch.size)
