@@ -40,13 +40,9 @@ def find_peak(response: Floats, grid: Grid, newton_steps: int, parabola: bool = 
 
 @kernel("f8(f4[:], i8)")
 def _vertex(line: Floats, index: int) -> float:
-    before, top, after = (
-        float(line[index - 1]),
-        float(line[index]),
-        float(line[(index + 1) % len(line)]),
-    )
-    bend = 2 * top - before - after
-    return (after - before) / (2 * bend) if bend > 0 else 0.0
+    before, after = np.float64(line[index - 1]), np.float64(line[(index + 1) % len(line)])
+    bend = 2 * np.float64(line[index]) - before - after
+    return float((after - before) / (2 * bend)) if bend > 0 else 0.0
 
 
 @kernel("f4[:, ::1](i8, f8)")

@@ -44,9 +44,14 @@ class CameraMotion(NamedTuple):
         # What turns to behind the camera is kept far outside the image, on the side it left by.
         depth = max(wx * x + wy * y + w0, 0.05)
         x, y = (xx * x + xy * y + x0) / depth, (yx * x + yy * y + y0) / depth
-        width *= min(max(math.hypot(xx - x * wx, yx - y * wx) / depth, 0.1), 10.0)
-        height *= min(max(math.hypot(xy - x * wy, yy - y * wy) / depth, 0.1), 10.0)
+        width *= _bounded(math.hypot(xx - x * wx, yx - y * wx) / depth)
+        height *= _bounded(math.hypot(xy - x * wy, yy - y * wy) / depth)
         return Box(x - width / 2, y - height / 2, width, height)
+
+
+def _bounded(zoom: float) -> float:
+    """Near the horizon of a homography, sizes have no limit."""
+    return min(max(zoom, 0.1), 10.0)
 
 
 class ShiftMeter:

@@ -12,6 +12,7 @@ from cf_tracker.decision import Decision, Phase
 from cf_tracker.locators.interface import Locator, Sighting
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
+from cf_tracker.tracking.attention import Attention
 from cf_tracker.tracking.body import UNCOVERED
 from cf_tracker.tracking.camera import CameraMotion, ShiftMeter
 from cf_tracker.tracking.crowd import Crowd
@@ -36,10 +37,13 @@ _AN_OBJECT = 1.0
 """A box on trial that a network rates above this is the best estimate."""
 _BELIEVED = 3.0
 """From which the followed box may stand in for a missing detection."""
+_LEAST = -50.0
+"""Keeps the decision record finite."""
+
+_AN_INSTANT = 1e-6
+"""Seconds."""
 _ELSEWHERE = 0.25
 """A box that overlaps the target's predicted one by less has left it."""
-_ATTENTION_ALONE, _ATTENTION_IN_COMPANY = (0.12, 2), (0.09, 1)
-"""Seconds and frames between two looks at the crowd, while no rival is near and none in doubt."""
 
 
 class _Located(NamedTuple):
@@ -77,7 +81,7 @@ class Track:
         self._phase, self._unseen = Phase.HELD, 0.0
         self._predicted, self._last_seen = Motion(box), box
         self._result = Result(box, 1.0, State.TRACKING)
-        self._attentive, self._attended = False, (0.0, 0)
+        self._attention, self._attentive = Attention(), False
         self._drift = 0.0, 0.0
         """Pixels a second that a given camera motion adds to the box's velocity."""
         if settings.recover:
@@ -108,12 +112,12 @@ class Track:
         """The last frame's box is another track's."""
         self._pursuit.drop()
         self._judge.identity.withdraw()
-        self._phase, self._unseen = Phase.HIDDEN, 1e-9
+        self._phase, self._unseen = Phase.HIDDEN, _AN_INSTANT
         old = self._result.decision
         self._result = dataclasses.replace(
             self._result,
             confidence=chance(HOPELESS),
-            state=State.COASTING,
+            state=state_of(self._phase, self._unseen, self._settings),
             reason=REASONS[self._phase],
             decision=old and old._replace(phase=self._phase, belief=HOPELESS),
         )
@@ -121,58 +125,46 @@ class Track:
 
     def _advance(self, observation: Observation) -> None:
         """Move everything on to a new frame, before looking at it."""
-        frame, elapsed, _, camera, _ = observation
-        pursuit, size = self._pursuit, (frame.shape[1], frame.shape[0])
-        if not self._settings.recover:
-            camera = None
+        frame, elapsed, detections, given, others = observation
+        pursuit, recover = self._pursuit, self._settings.recover
         self._judge.next_frame()
-        self._drift = 0.0, 0.0
-        if size != self._size:  # the same view, rescaled
-            x, y = size[0] / self._size[0], size[1] / self._size[1]
-            camera, self._size, self._meter = CameraMotion(xx=x, yy=y), size, ShiftMeter(frame)
-            self._last_seen = camera.moved(self._last_seen)
-            self._judge.rescale(x, y)
-            self._finder.rest()
-        elif camera:
-            (x, y), (to_x, to_y) = (
-                pursuit.motion.box.centre,
-                camera.moved(pursuit.motion.box).centre,
-            )
-            self._drift = (to_x - x) / elapsed, (to_y - y) / elapsed
-            self._meter.skip()
-        if camera:
-            pursuit.motion = pursuit.motion.seen_after(camera)
-            self._predicted = self._predicted.seen_after(camera)
-        self._predicted = self._predicted.coasted(elapsed, *size)
-        if self._settings.recover:
-            # A measured shift is too rough to steer the window, but serves the light tracks.
-            if self._attend(observation) and camera is None:
-                camera = self._meter.measure(frame)
-            self._crowd.advance(camera, elapsed, size)
-            self._detector.note_frame(camera)
-            if self._phase is Phase.HIDDEN or self._detector.leads:
-                place = self._crowd.own.course.at(self._crowd.time).kept_in(*size)
-                self._predicted = self._predicted._replace(box=place)
-
-    def _attend(self, observation: Observation) -> bool:
-        """Decide whether this frame is one in which the crowd is looked at."""
-        (time, frames), crowd = self._attended, self._crowd
-        seconds, count = _ATTENTION_IN_COMPANY if self._watch.has_company else _ATTENTION_ALONE
-        due = (
-            crowd.time + observation.elapsed - time > seconds and crowd.frames + 1 - frames >= count
-        )
-        self._attentive = bool(
-            due
+        needed = recover and bool(
+            detections
+            or others
             or self._phase is not Phase.HELD
-            or observation.detections
-            or observation.others
             or self._watch.suspects
             or self._detector.leads
             or self._lookout.is_busy
         )
-        if self._attentive:
-            self._attended = crowd.time + observation.elapsed, crowd.frames + 1
-        return self._attentive
+        self._attentive = self._attention.is_paid(elapsed, self._watch.has_company, needed)
+        camera, self._drift = given if recover else None, (0.0, 0.0)
+        if frame.shape[1::-1] != self._size:
+            camera = self._rescale(frame)
+        elif camera:
+            (x, y), moved = pursuit.motion.box.centre, camera.moved(pursuit.motion.box)
+            self._drift = (moved.centre[0] - x) / elapsed, (moved.centre[1] - y) / elapsed
+        if camera:
+            pursuit.motion = pursuit.motion.seen_after(camera)
+            self._predicted = self._predicted.seen_after(camera)
+            self._meter.skip()
+        elif recover and self._attentive:
+            # A measured shift is too rough to steer the window, but serves the light tracks.
+            camera = self._meter.measure(frame)
+        self._predicted = self._predicted.coasted(elapsed, *self._size)
+        self._crowd.advance(camera, elapsed, self._size)
+        self._detector.note_frame(camera)
+        if self._phase is Phase.HIDDEN or self._detector.leads:
+            place = self._crowd.own.course.at(self._crowd.time).kept_in(*self._size)
+            self._predicted = self._predicted._replace(box=place)
+
+    def _rescale(self, frame: Frame) -> CameraMotion:
+        """A frame of another size shows the same view."""
+        x, y = frame.shape[1] / self._size[0], frame.shape[0] / self._size[1]
+        self._size = frame.shape[1], frame.shape[0]
+        self._last_seen = self._last_seen.in_resized_image(x, y)
+        self._judge.rescale(x, y)
+        self._finder.rest()
+        return CameraMotion(xx=x, yy=y)
 
     def _locate(self, observation: Observation) -> _Located:
         frame, elapsed, detections, _, others = observation
@@ -333,7 +325,7 @@ class Track:
                 judge.learn_identity(frame, seen, crowd.time)
             elif not reported or self._watch.suspects:
                 judge.identity.withdraw()
-        if crowd.sure and self._phase is Phase.HELD:
+        if crowd.sure and self._phase is Phase.HELD and self._settings.recover:
             self._lookout.survey(frame, box, founding=not self._detector.leads)
 
     def _report(
@@ -348,7 +340,7 @@ class Track:
             likely = belief > UNLIKELY or verdict.evidence.recognition > _AN_OBJECT
             if likely or not pursuit.probation or not settings.recover:
                 motion = pursuit.motion
-        belief = HOPELESS if belief is None else belief
+        belief = HOPELESS if belief is None else max(belief, _LEAST)
         given_up = phase is Phase.GIVEN_UP
         self._result = Result(
             pursuit.alignment.applied(motion.box),

@@ -23,7 +23,8 @@ def ros_session() -> Iterator[None]:
         if rclpy.ok():
             raise
     finally:
-        rclpy.try_shutdown()
+        with contextlib.suppress(RuntimeError):  # the signal's thread may get there first
+            rclpy.try_shutdown()
 
 
 def refuse_to_start(program: str, error: Exception) -> int:

@@ -40,7 +40,7 @@ def test_a_moving_camera_stays_with_its_person(dress):
     means = {name: np.mean(each, axis=0) for name, each in figures.items()}
     twins = dress == "twins"  # after they have crossed, it often cannot tell and says so
     for name in ("prompt", "late"):
-        assert means[name][0] < 0.1
+        assert means[name][0] < (0.2 if twins else 0.05)
         assert means[name][1] > (0.5 if twins else 0.8)
     assert means["none"][0] < (0.35 if twins else 0.1)
 
