@@ -38,6 +38,8 @@ _STRANGER = -3.0
 """The `alike` of an object that has never been seen."""
 _EXCHANGE = -1.5
 """The lead under which the rival becomes the target."""
+_FAIR_CLAIM = 1.5
+"""Lead."""
 _ALONE = 0.1
 """Seconds."""
 _SNAPSHOT_INTERVAL, _TEACHING_INTERVAL, _LONGEST_STEP = 0.4, 0.5, 0.3
@@ -136,6 +138,15 @@ class Crowd:
         """Whether a box lies on a rival, more than on the place where the target should be."""
         rivals = self.visible_boxes(newcomers=False)
         return is_held(box, rivals, self.own.course.at(self.time), _ON_A_RIVAL)
+
+    def has_contender(self, box: Box) -> bool:
+        """Whether a newcomer in this box has a fair claim to be the target."""
+        return any(
+            each.is_newcomer
+            and each.lead < _FAIR_CLAIM
+            and box.overlap(each.body.course.at(self.time)) > _ON_A_RIVAL
+            for each in self.rivals
+        )
 
     def forget_newcomers(self, box: Box) -> None:
         """The search has taken this box for the target, so a newcomer there is no rival."""

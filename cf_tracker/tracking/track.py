@@ -286,7 +286,8 @@ class Track:
             return None
         # A box without a break is worth more than its belief, since it may yet be vindicated.
         pursuit, best = self._pursuit, max(found, key=lambda each: each.log_odds)
-        least = _PROMISING if pursuit.probation else log_odds_of(self._settings.regain_above)
+        weak = pursuit.probation or self._crowd.has_contender(best.sighting.box)
+        least = _PROMISING if weak else log_odds_of(self._settings.regain_above)
         return best if best.log_odds >= max(least, pursuit.belief + _MARGIN) else None
 
     def _learn(
