@@ -97,12 +97,12 @@ WEIGHTS = {
         "met_stranger": 1.4,
     },
     "unswapped": {
-        "bias": -9.6,
+        "bias": -8.9,
         "continuity": 0.26,
-        "strange": -0.45,
+        "strange": -0.75,
         "company": 0.5,
         "strange_in_company": -0.75,
-        "contact": -1.5,
+        "contact": -2.5,
         "lead": 0.15,
         "shape_change": 1.67,
         "relit": 5.1,
@@ -133,8 +133,5 @@ WEIGHTS = {
         "unlike_old": -1.5,
         "met_stranger": 1.4,
     },
-    "peak": {
-        "bias": -2.04,
-        "clarity": 1.2,
-    },
+    "peak": {"bias": -2.04, "clarity": 1.2},
 }
