@@ -37,7 +37,6 @@ _AN_OBJECT = 1.0
 """A box on trial that a network rates above this is the best estimate."""
 _BELIEVED = 3.0
 """From which the followed box may stand in for a missing detection."""
-_COMPANY_RIVALRY = 2.0
 _LEAST = -50.0
 """Keeps the decision record finite."""
 
@@ -73,7 +72,7 @@ class Track:
             self._judge.candidate(frame, box), self._judge.identity, self._ledger, self._size
         )
         self._finder = Finder(self._judge, self._recognise)
-        examiner = Examiner(self._recognise, self._rivalry)
+        examiner = Examiner(self._recognise, self._finder.rivalry)
         self._pursuit = Pursuit(box, locator, self._judge, examiner, settings.recover)
         self._detector = Detector(self._crowd, self._judge, self._pursuit, start, self._ledger)
         self._lookout = Lookout(self._crowd, self._judge)
@@ -137,7 +136,7 @@ class Track:
             or self._detector.leads
             or self._lookout.is_busy
         )
-        self._attentive = self._attention.is_paid(elapsed, self._watch.company > 0.1, needed)
+        self._attentive = self._attention.is_paid(elapsed, self._watch.has_company, needed)
         camera, self._drift = given if recover else None, (0.0, 0.0)
         if frame.shape[1::-1] != self._size:
             camera = self._rescale(frame)
@@ -280,10 +279,6 @@ class Track:
         distance = min(place.sides_to(sighting.box) for place in self._places)
         crowd = self._crowd
         return self._judge.found(frame, sighting, distance, self._unseen, crowd.fit)
-
-    def _rivalry(self, box: Box) -> float:
-        """How good other places look. Among moving rivals, the search has seen few of them."""
-        return self._finder.rivalry(box) + _COMPANY_RIVALRY * self._watch.company
 
     def _better(self, found: Sequence[Verdict]) -> Verdict | None:
         """The found box that beats the followed one, if any does."""

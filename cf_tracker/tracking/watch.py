@@ -44,7 +44,7 @@ class Watch:
     def __init__(self, crowd: Crowd, ledger: Ledger) -> None:
         self._crowd, self._ledger = crowd, ledger
         self._alike = _FAMILIAR
-        self.company = 0.0
+        self._company = 0.0
         """From 0 to 1: how lately there have been rivals that move over the scenery."""
         self._touched = -math.inf
         """When a rival was last right beside the box."""
@@ -56,8 +56,12 @@ class Watch:
     @property
     def suspects(self) -> bool:
         """While it does, the memories stand still and the target is sought where it should be."""
-        patience = _PATIENCE + self.company * (_PATIENCE_IN_COMPANY - _PATIENCE)
+        patience = _PATIENCE + self._company * (_PATIENCE_IN_COMPANY - _PATIENCE)
         return self._before is not None and self._crowd.time - self._since < patience
+
+    @property
+    def has_company(self) -> bool:
+        return self._company > 0.1
 
     def restart(self, seen: Candidate) -> None:
         """The pursuit has gone to another box, or a detector has taken over."""
@@ -89,8 +93,8 @@ class Watch:
             seen.box,
             continuity=clipped(continuity, -4.0, 7.0),
             strange=strange,
-            company=self.company,
-            strange_in_company=self.company * strange,
+            company=self._company,
+            strange_in_company=self._company * strange,
             contact=self._contact,
             lead=clipped(min((each.lead for each in self._crowd.rivals), default=6.0), -2.0, 6.0),
             shape_change=verdict.evidence.old_shape - self._before.old_shape,
@@ -110,7 +114,7 @@ class Watch:
                 if box.sides_to(course.at(time)) < _CONTACT:
                     self._touched = time
         memory = _ALIKE_MEMORY if movers else _COMPANY_MEMORY
-        self.company += share(elapsed, memory) * (movers - self.company)
+        self._company += share(elapsed, memory) * (movers - self._company)
 
 
 @kernel("UniTuple(f8, 2)(u4[:, ::1])")

@@ -97,12 +97,12 @@ WEIGHTS = {
         "met_stranger": 1.4,
     },
     "unswapped": {
-        "bias": -8.9,
+        "bias": -9.6,
         "continuity": 0.26,
-        "strange": -0.75,
+        "strange": -0.45,
         "company": 0.5,
         "strange_in_company": -0.75,
-        "contact": -2.5,
+        "contact": -1.5,
         "lead": 0.15,
         "shape_change": 1.67,
         "relit": 5.1,
@@ -133,5 +133,8 @@ WEIGHTS = {
         "unlike_old": -1.5,
         "met_stranger": 1.4,
     },
-    "peak": {"bias": -2.04, "clarity": 1.2},
+    "peak": {
+        "bias": -2.04,
+        "clarity": 1.2,
+    },
 }
