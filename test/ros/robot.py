@@ -2,7 +2,7 @@
 
 import contextlib
 
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import CameraInfo
 from vision_msgs.msg import Detection2DArray
@@ -33,6 +33,7 @@ class Robot(TrackerClient):
         self.process = process
         self.tracks = []
         self.detector = node.create_publisher(Detection2DArray, "detections", detections_qos)
+        self._parameters = node.create_client(GetParameters, "cf_tracker/get_parameters")
         node.create_subscription(Detection2DArray, "cf_tracker/tracks", self.tracks.append, 100)
         if camera:
             self.camera = self.publisher(*camera)
@@ -49,6 +50,16 @@ class Robot(TrackerClient):
         return self.wait(
             "tracks", lambda: next((m for m in self.tracks[::-1] if m.header == image.header), None)
         )
+
+    def detect(self, message):
+        """A call is made after it, so that the next image does not overtake `message`."""
+        self.detector.publish(message)
+        self.call(self._parameters, GetParameters.Request())
+
+    def wait_until_detections_arrive(self, stamp):
+        """For the image with `stamp`. A message that discovery loses holds up later ones."""
+        with self.repeating(self.detector, detections_message(stamp, [])):
+            self.wait("detections", lambda: "none of the 0" in self.start_on_detection().message)
 
     def status_when(self, condition):
         self.statuses.clear()

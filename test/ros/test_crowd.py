@@ -42,9 +42,10 @@ def test_one_person_is_followed_with_late_detections(source, spawn_node, connect
     under_way, overlaps = deque(), []
     for index, (frame, box, detections) in enumerate(footage):
         while under_way and under_way[0][0] <= index:
-            robot.detector.publish(under_way.popleft()[1])
+            robot.detect(under_way.popleft()[1])
         tracks = robot.track(image_message(frame, stamp(index, fps))).detections
         if not index:
+            robot.wait_until_detections_arrive(stamp(0, fps))
             assert robot.start(box, stamp(0, fps), detections[0].class_id).success
         overlaps += [box_from(track.bbox).overlap(box) for track in tracks]
         if index * RATE // fps > (index - 1) * RATE // fps:
