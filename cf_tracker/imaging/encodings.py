@@ -1,7 +1,8 @@
-"""The pixels of a ROS image message as a frame for the trackers. Needs no ROS."""
+"""The pixels of a ROS image message as an array. Needs no ROS."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,9 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cf_tracker.imaging.compressed import CompressedImage, decompress
-from cf_tracker.imaging.contrast import to_bytes
 from cf_tracker.imaging.frames import MAX_SIDE
-from cf_tracker.numeric.arrays import Frame
 
 
 class RawImage(Protocol):
@@ -80,25 +79,36 @@ ENCODINGS = tuple(_LAYOUTS)
 DEPTH_ENCODINGS = ("16UC1", "mono16", "32FC1")
 
 
-def decode(image: RawImage | CompressedImage) -> Frame:
-    """`image` as a BGR or grey array that may share its memory, or a ValueError with the cause."""
+def decode(image: RawImage | CompressedImage) -> NDArray[Any]:
+    """BGR or grey pixels at their own depth, or a ValueError with the cause.
+
+    They may share the message's memory. `Contrast` maps deep ones to eight bits.
+    """
     message: Any = image
     if hasattr(message, "encoding"):
         layout = _layout(message.encoding, ENCODINGS)
         pixels, conversion = _samples(message, layout), layout.conversion
     else:
-        # Drivers fill `format` in many ways, so it is trusted only to name a mosaic's pattern.
         pixels = decompress(message)
-        conversion = _BAYER.get(message.format[:10]) if pixels.ndim == 2 else None
+        conversion = _unpacked_conversion(message.format, pixels.ndim == 3)
     if conversion is not None:
         pixels = cv2.cvtColor(pixels, conversion)
     # Padded rows are copied, so that a kept frame holds no more memory than its own size.
-    return np.ascontiguousarray(pixels) if pixels.dtype == np.uint8 else to_bytes(pixels)
+    return np.ascontiguousarray(pixels)
 
 
 def decode_depth(image: RawImage) -> NDArray[Any]:
     """A depth image as sent: whole millimetres, or metres as floats (REP 118)."""
     return _samples(image, _layout(image.encoding, DEPTH_ENCODINGS))
+
+
+def _unpacked_conversion(label: str, colour: bool) -> int | None:
+    """Drivers fill in `format` in many ways, so it is trusted only for the order of colours."""
+    if not colour:
+        return _BAYER.get(label[:10])
+    # image_transport's rule: a colour image was packed as RGB unless its label says BGR.
+    is_rgb = re.match(r"(rgb|bgr)a?(8|16);", label) and "compressed bgr" not in label
+    return cv2.COLOR_RGB2BGR if is_rgb else None
 
 
 def _layout(encoding: str, allowed: tuple[str, ...]) -> _Layout:

@@ -6,10 +6,12 @@ import reprlib
 
 import numpy as np
 
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.numeric.arrays import Array, Frame
 
 MAX_SIDE = 8192
 """Pixels; above 8K video."""
+
+_DEPTHS = tuple(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 
 
 def check_size(name: str, width: int, height: int) -> None:
@@ -20,10 +22,17 @@ def check_size(name: str, width: int, height: int) -> None:
 
 def checked_frame(frame: object) -> Frame:
     """`frame` as a grey or BGR image, without a copy, or a ValueError."""
+    return checked_pixels(frame, _DEPTHS[:1])
+
+
+def checked_pixels(frame: object, depths: tuple[object, ...] = _DEPTHS) -> Array:
+    """As `checked_frame`, but it may be deeper than eight bits."""
     if not isinstance(frame, np.ndarray):
         raise ValueError(f"frame must be a NumPy array, not {reprlib.repr(frame)}")
-    if frame.dtype != np.uint8:
-        raise ValueError(f"frame must hold uint8 pixels, not {frame.dtype}")
+    if frame.dtype not in depths:
+        raise ValueError(
+            f"frame must hold {' or '.join(map(str, depths))} pixels, not {frame.dtype}"
+        )
     if frame.ndim != 2 and (frame.ndim != 3 or frame.shape[2] not in (1, 3, 4)):
         raise ValueError(f"frame must be grey (h, w), BGR (h, w, 3) or BGRA, not {frame.shape}")
     if not (0 < frame.shape[0] <= MAX_SIDE and 0 < frame.shape[1] <= MAX_SIDE):

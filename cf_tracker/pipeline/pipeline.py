@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from cf_tracker.box import Box
 from cf_tracker.geometry.camera import Vector
 from cf_tracker.geometry.geometry import Geometry, Position
-from cf_tracker.imaging.frames import checked_frame
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.imaging.contrast import Contrast
+from cf_tracker.imaging.frames import checked_pixels
 from cf_tracker.pipeline.configuration import Configuration
 from cf_tracker.pipeline.detections import Detection, DetectionInbox
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame
@@ -52,6 +52,7 @@ class Pipeline:
 
     def _begin(self, configuration: Configuration) -> None:
         self._history.clear()
+        self._contrast = Contrast()
         self._inbox = DetectionInbox(self._history, self._warn)
         self._selector = Selector(configuration, self._history, self._inbox, self._roster)
         self._held: tuple[Box, int, str, float] | None = None
@@ -104,13 +105,13 @@ class Pipeline:
         self._geometry.settings = configuration.pipeline
         self._history.set_limits(*_history_limits(configuration))
 
-    def add_frame(self, image: Frame, stamp: int, arrival: float = 0.0) -> bool:
+    def add_frame(self, image: NDArray[Any], stamp: int, arrival: float = 0.0) -> bool:
         """Advance every track, and return False if a newer frame has overtaken this one.
 
         `image` is kept, so the caller must not write to it afterwards. `arrival`, in seconds on
-        any steady clock, stands in for a zero stamp.
+        any steady clock, stands in for a zero stamp. Deep pixels are mapped to eight bits.
         """
-        image = checked_frame(image)
+        image = checked_pixels(image)
         step = self._timeline.advance(stamp, arrival)
         if step is Step.OVERTAKEN:
             return False
@@ -120,6 +121,8 @@ class Pipeline:
             self._begin(self.configuration)
         elif step is not Step.ONWARD:
             self._inbox.expire()
+        followed = [target.track.result for target in self._roster]
+        image = self._contrast.to_bytes(image, self._timeline.time, followed)
         frame, first = StampedFrame(image, stamp, self._timeline.time), not self._history
         self._history.add(frame)
         fresh = self._inbox.release()

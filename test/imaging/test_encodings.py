@@ -69,7 +69,8 @@ def compressed(extension, picture=PICTURE, label=""):
 
 
 def assert_shows_patches(frame):
-    assert (frame.dtype, frame.shape[:2]) == (np.uint8, PICTURE.shape[:2])
+    assert frame.shape[:2] == PICTURE.shape[:2]
+    frame = frame if frame.dtype == np.uint8 else frame / 16
     expected = PATCHES if frame.ndim == 3 else PATCHES[..., 0]
     np.testing.assert_allclose(frame[8::16, 12::24].astype(int), expected, atol=4)
 
@@ -80,6 +81,7 @@ def assert_shows_patches(frame):
 def test_colours_survive_any_encoding_row_step_and_byte_order(encoding, padding, big):
     frame = decode(encoded(encoding, PICTURE, padding=padding, big=big))
     assert_shows_patches(frame)
+    assert (frame.itemsize > 1) == ALIASES.get(encoding, encoding).endswith("16")
     assert (frame.ndim == 2) == ALIASES.get(encoding, encoding).startswith("mono")
     np.testing.assert_array_equal(frame, decode(encoded(encoding, PICTURE)))
 
@@ -95,33 +97,14 @@ def test_a_planar_image_may_count_its_chroma_in_the_step():
     assert_shows_patches(decode(image))
 
 
-@pytest.mark.parametrize("spoilt", [65535, 0])
-def test_thermal_contrast_survives_a_hot_or_dead_pixel(spoilt):
-    counts = np.tile(np.linspace(7800, 8200, 160).astype(np.uint16), (120, 1))
-    counts[0, 0] = spoilt
-    row = decode(packed("mono16", counts))[60]
-    np.testing.assert_allclose(row, np.linspace(0, 255, 160), atol=3)
-
-
-def test_a_blank_thermal_view_is_not_stretched_into_texture():
-    counts = np.random.default_rng(0).integers(7999, 8002, (60, 80), dtype=np.uint16)
-    assert np.ptp(decode(packed("mono16", counts))) < 20
-
-
-@pytest.mark.parametrize("hole", [np.nan, np.inf, -np.inf])
-def test_temperatures_may_have_holes(hole):
-    celsius = np.tile(np.linspace(20, 23, 80, dtype=np.float32), (60, 1))
-    celsius[:10] = hole
-    assert np.ptp(decode(packed("32FC1", celsius))[30]) == 255
-    assert not decode(packed("32FC1", celsius[:10])).any()
-
-
 @pytest.mark.parametrize("data", [array.array("B", bytes(36)), np.zeros(36, np.uint8)])
 def test_a_plain_image_is_not_copied(data):
     assert np.shares_memory(decode(message(data=data)), np.frombuffer(data, np.uint8))
 
 
-@pytest.mark.parametrize("label", ["", "jpeg", "yuv422_yuy2; jpeg compressed mono8", "rgb8; png"])
+@pytest.mark.parametrize(
+    "label", ["", "jpeg", "rgb8", "yuv422_yuy2; jpeg compressed mono8", "rgb8; png compressed bgr8"]
+)
 @pytest.mark.parametrize("extension", [".jpg", ".png"])
 @pytest.mark.parametrize("picture", [PICTURE, PICTURE[..., 0].copy()], ids=["colour", "grey"])
 def test_a_compressed_image_is_read_from_its_bytes(label, extension, picture):
@@ -130,12 +113,18 @@ def test_a_compressed_image_is_read_from_its_bytes(label, extension, picture):
     assert_shows_patches(decode(image))
 
 
-def test_compressed_mosaics_and_deep_pixels_are_developed():
+@pytest.mark.parametrize("label", ["rgb8; jpeg compressed rgb8", "bgra8; jpeg compressed rgb8"])
+def test_colours_that_were_packed_as_rgb_are_read_as_image_transport_does(label):
+    assert_shows_patches(decode(compressed(".jpg", PICTURE[..., ::-1].copy(), label)))
+
+
+def test_compressed_mosaics_are_developed_and_deep_pixels_kept():
     mosaic = np.frombuffer(encoded("bayer_gbrg8", PICTURE).data, np.uint8).reshape(32, 48)
     frame = decode(compressed(".png", mosaic, "bayer_gbrg8; png compressed "))
     assert frame.ndim == 3
     assert_shows_patches(frame)
-    assert_shows_patches(decode(compressed(".png", PICTURE[..., 0] + np.uint16(7800))))
+    counts = PICTURE[..., 0].astype(np.uint16) + 7800
+    np.testing.assert_array_equal(decode(compressed(".png", counts)), counts)
 
 
 @pytest.mark.parametrize("extension", [".jpg", ".png"])
