@@ -16,6 +16,7 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=["cf_tracker", "cf_tracker.*"]),
     install_requires=[
+        "av>=15",
         "mcap",
         "numba",
         "numpy",
