@@ -5,11 +5,15 @@ from __future__ import annotations
 import argparse
 
 from cf_tracker.networks import nano_files
+from cf_tracker.networks.downloads import WebFolder
 
 
 def run(arguments: argparse.Namespace) -> int:
-    folder = nano_files.model_folder(arguments.models)
-    for name in nano_files.SHA256:
-        new = nano_files.fetch(name, arguments.models, arguments.source or nano_files.UPSTREAM)
-        print(f"{folder / name}: {'downloaded' if new else 'already there'}, SHA-256 checked")
+    source = WebFolder(arguments.source or nano_files.UPSTREAM)
+    for file in (nano_files.BACKBONE, nano_files.HEAD):
+        try:
+            path, outcome = file.find(arguments.models)[0], "already there"
+        except ValueError:
+            path, outcome = file.keep(file.download(source), arguments.models), "downloaded"
+        print(f"{path}: {outcome}, SHA-256 checked")
     return 0

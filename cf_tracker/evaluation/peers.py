@@ -99,9 +99,8 @@ def _contrib_peer(factory: str, models: Path | None) -> Peer:
 def _nano_peer(models: Path | None) -> Peer:
     create = _from_opencv("TrackerNano_create", "OpenCV 4.7 or newer")
     parameters = _from_opencv("TrackerNano_Params", "OpenCV 4.7 or newer")()
-    for field, name in (("backbone", nano_files.BACKBONE), ("neckhead", nano_files.HEAD)):
-        nano_files.read(name, models)
-        setattr(parameters, field, str(nano_files.model_folder(models) / name))
+    for field, file in (("backbone", nano_files.BACKBONE), ("neckhead", nano_files.HEAD)):
+        setattr(parameters, field, str(nano_files.find(file, models)[0]))
     return _OpenCvPeer(create(parameters))
 
 

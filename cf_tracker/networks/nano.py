@@ -51,7 +51,7 @@ class NanoTrack:
     def __init__(self, model_dir: str, cells: int) -> None:
         onnx = optional_module("onnx", _EXTRA)
         backbone, head = (
-            nano_files.read(name, model_dir) for name in (nano_files.BACKBONE, nano_files.HEAD)
+            nano_files.find(file, model_dir)[1] for file in (nano_files.BACKBONE, nano_files.HEAD)
         )
         self._backbone = session(_resized(onnx, backbone, FULL_CELLS), _EXTRA)
         self._head, self._cells = session(_resized(onnx, head, cells), _EXTRA), cells

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from cf_tracker.host.files import expanded
+from cf_tracker.networks.downloads import HubRepository, PinnedFile
 from cf_tracker.networks.runtime import optional_module, session
 from cf_tracker.numeric.arrays import Array, Floats
 from cf_tracker.settings import Settings, setting
 
-REPOSITORY = "timm/resnet18.a1_in1k"
+REPOSITORY = HubRepository("timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf")
 FILE = "model.safetensors"
+PUBLISHED = PinnedFile(
+    f"resnet18/{FILE}",
+    46_807_446,
+    "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612",
+)
 STRIDES = (4, 8, 16)
 """Of the three stages. Cell i of a stage is centred on pixel i times its stride."""
 
@@ -35,13 +44,14 @@ class BackboneSettings(Settings):
 class ResNet:
     """Holds no state between calls."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, weights: bytes) -> None:
+        """From a safetensors file, or a ValueError."""
         tensors = optional_module("safetensors.numpy", _EXTRA)
         damage = optional_module("safetensors", _EXTRA).SafetensorError
         try:
-            graph = _Graph(tensors.load_file(path)).serialised()
-        except (OSError, TypeError, ValueError, damage) as error:
-            raise ValueError(f"{path} does not hold ResNet-18's weights: {error}") from None
+            graph = _Graph(tensors.load(weights)).serialised()
+        except (KeyError, TypeError, damage) as error:
+            raise ValueError(error) from None
         self._session = session(graph, _EXTRA)
 
     def __call__(self, image: Array) -> list[Floats]:
@@ -55,28 +65,43 @@ class ResNet:
 def resnet(settings: BackboneSettings) -> ResNet:
     """The network, loaded once for each file, or a ValueError that says what is wrong."""
     if not settings.backbone_dir:
-        return _loaded(_downloaded(), 0)
-    path = Path(settings.backbone_dir).expanduser() / FILE
-    if not path.is_file():
-        raise ValueError(f"backbone_dir={settings.backbone_dir!r} has no {FILE} from {REPOSITORY}")
-    return _loaded(path.resolve(), path.stat().st_mtime_ns)
+        return _published()
+    path = expanded(settings.backbone_dir) / FILE
+    try:
+        return _loaded(path.absolute(), path.stat().st_mtime_ns)
+    except OSError as error:
+        raise ValueError(
+            f"backbone_dir={settings.backbone_dir!r} has no {FILE} from {REPOSITORY}"
+            f" ({error.strerror})"
+        ) from None
 
 
 @functools.lru_cache(maxsize=2)
 def _loaded(path: Path, _modified: int) -> ResNet:
-    return ResNet(path)
+    try:
+        return ResNet(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path} does not hold ResNet-18's weights: {error}") from None
 
 
 @functools.cache
-def _downloaded() -> Path:
-    hub = optional_module("huggingface_hub", _EXTRA)
-    cached = hub.try_to_load_from_cache(REPOSITORY, FILE)  # a robot may be offline
+def _published() -> ResNet:
+    return ResNet(published_weights())
+
+
+def published_weights() -> bytes:
+    """From the cache, or downloaded if it has no intact copy."""
+    with contextlib.suppress(ValueError):
+        return PUBLISHED.find()[1]
     try:
-        return Path(cached if isinstance(cached, str) else hub.hf_hub_download(REPOSITORY, FILE))
-    except Exception as error:  # the errors are those of whichever HTTP library the hub uses
-        raise ValueError(
-            f"cannot download {REPOSITORY} ({error}); set backbone_dir to a folder with its {FILE}"
-        ) from error
+        weights = PUBLISHED.download(REPOSITORY)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{error}; set backbone_dir to a folder with its {FILE}") from error
+    try:
+        PUBLISHED.keep(weights)
+    except OSError as error:
+        logging.getLogger(__name__).warning("%s was not kept: %s", REPOSITORY, error)
+    return weights
 
 
 class _Graph:

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import functools
 import hashlib
-import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
-from cf_tracker.host.cache import user_cache
+from cf_tracker.numeric.kernel_cache import KernelCache
 
 CHECKED = bool(numba.config.BOUNDSCHECK)
 """Whether kernels raise an IndexError for an index out of bounds: `NUMBA_BOUNDSCHECK=1`."""
@@ -31,16 +29,12 @@ def kernel(signature: str) -> Callable[[_FunctionT], _FunctionT]:
     """Compile a function for one signature, now. Other argument types raise, never compile."""
 
     def compiled(function: _FunctionT) -> _FunctionT:
-        folder = cache_folder()
-        users_folder = numba.config.CACHE_DIR
-        # Numba reads this once, while decorating. It notices edits only to a kernel's own file,
-        # and only by time stamp, so the folder's name covers the source of all that is called.
-        numba.config.CACHE_DIR = f"{folder}/{_fingerprint(function)}"
-        try:
-            decorate = numba.njit(signature, cache=folder is not None, **_OPTIONS)
-            return cast(_FunctionT, decorate(function))
-        finally:
-            numba.config.CACHE_DIR = users_folder
+        dispatcher = numba.njit(**_OPTIONS)(function)
+        name = f"{function.__module__}.{function.__qualname__}"
+        dispatcher._cache = KernelCache(name, _fingerprint(function))
+        dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return cast(_FunctionT, dispatcher)
 
     return compiled
 
@@ -50,28 +44,8 @@ def helper(function: _FunctionT) -> _FunctionT:
     return cast(_FunctionT, numba.njit(inline="always", **_OPTIONS)(function))
 
 
-@functools.cache
-def cache_folder() -> Path | None:
-    """The first usable cache folder, or None to compile on every start."""
-    user = os.getuid()
-    candidates = [
-        user_cache(os.environ.get("NUMBA_CACHE_DIR")),
-        Path(os.environ.get("TMPDIR") or "/tmp", f"cf_tracker-{user}"),
-    ]
-    for folder in candidates:
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            status = folder.lstat()
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError:
-            continue
-        # The cache holds machine code, so nobody else may be able to put any there.
-        if status.st_uid == user and not status.st_mode & 0o022:
-            return folder / f"kernels-{numba.__version__}{'-checked' if CHECKED else ''}"
-    return None
-
-
 def _fingerprint(function: Callable[..., Any]) -> str:
+    """Covers the source of `function` and of all that it calls, in whichever file."""
     digest = hashlib.sha256(
         _source_digest(__file__) + _source_digest(function.__code__.co_filename)
     )

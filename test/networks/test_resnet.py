@@ -1,19 +1,73 @@
 import shutil
+from types import SimpleNamespace
 
+import huggingface_hub
 import numpy as np
 import pytest
-from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file, save_file
 from scipy.ndimage import maximum_filter
 
 from cf_tracker import create_tracker
-from cf_tracker.networks.resnet import FILE, REPOSITORY, BackboneSettings, resnet
+from cf_tracker.networks.resnet import (
+    FILE,
+    PUBLISHED,
+    REPOSITORY,
+    BackboneSettings,
+    published_weights,
+    resnet,
+)
 from test.trackers.stage import TARGET, Run, walk
 
 
 @pytest.fixture(scope="module")
 def published():
-    return hf_hub_download(REPOSITORY, FILE)
+    published_weights()
+    return PUBLISHED.find()[0]
+
+
+@pytest.fixture
+def hub(published, tmp_path, monkeypatch):
+    """A hub whose client has an empty file cached, and which serves `hub.file`."""
+
+    def download(name, file, revision, **_):
+        hub.revisions.append(revision)
+        return str(hub.file)
+
+    hub, empty = SimpleNamespace(file=published, revisions=[]), tmp_path / "empty"
+    empty.touch()
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: str(empty))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
+    return hub
+
+
+def test_only_a_damaged_copy_is_downloaded_again_from_the_pinned_commit(hub):
+    assert published_weights() == published_weights()
+    assert hub.revisions == [REPOSITORY.commit]
+    PUBLISHED.find()[0].write_bytes(b"")
+    assert len(published_weights()) == PUBLISHED.size
+    assert len(hub.revisions) == 2
+
+
+def test_an_altered_download_is_refused_and_not_kept(hub, tmp_path):
+    hub.file = tmp_path / "empty"
+    with pytest.raises(ValueError, match=r"SHA-256 differs.*set backbone_dir"):
+        published_weights()
+    assert not (tmp_path / "cache").exists()
+
+
+def test_a_download_that_cannot_be_kept_is_still_used(hub, tmp_path, caplog):
+    for name in ("cache", "temporary"):
+        (tmp_path / name).write_text("not a folder")
+    assert len(published_weights()) == PUBLISHED.size
+    assert "was not kept" in caplog.text
+
+
+def test_the_copy_in_the_hubs_cache_needs_no_network(hub, monkeypatch):
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: str(hub.file))
+    assert len(published_weights()) == PUBLISHED.size
+    assert not hub.revisions
 
 
 def test_the_graph_computes_resnet_18(published):
@@ -55,7 +109,7 @@ def test_missing_damaged_and_foreign_weights_are_named_at_creation(name, publish
         return str(caught.value)
 
     assert f"has no {FILE}" in refusal()
-    with open(published, "rb") as whole:  # noqa: PTH123
+    with published.open("rb") as whole:
         (tmp_path / FILE).write_bytes(whole.read(100_000))
     assert "does not hold ResNet-18's weights" in refusal()
     save_file({"conv1.weight": np.zeros((64, 3, 3, 3), np.float32)}, tmp_path / FILE)
