@@ -11,6 +11,9 @@ Vector = tuple[float, float, float]
 
 _COEFFICIENTS = {"plumb_bob": 8, "rational_polynomial": 8, "equidistant": 4, "fisheye": 4}
 _NEWTON_STEPS = 30
+_OUTSIDE = "the target is outside the field that the distortion model covers"
+_LONGEST = 1e7
+"""Pixels, for a focal length and for the centre's distance from the corner."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Camera:
         """From the fields of a `sensor_msgs/CameraInfo`, or a ValueError with the cause."""
         name, matrix, row = ("P", info.p, 4) if rectified else ("K", info.k, 3)
         fx, cx, fy, cy = (float(matrix[index]) for index in (0, 2, row + 1, row + 2))
-        if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy)):
+        if not (min(fx, fy) >= 1 and all(abs(each) <= _LONGEST for each in (fx, fy, cx, cy))):
             raise ValueError(
                 f"{name} has focal lengths {fx:g}, {fy:g} and centre {cx:g}, {cy:g}; "
                 "calibrate the camera"
@@ -39,17 +42,36 @@ class Camera:
         centre = (cx + 0.5 - roi.x_offset) / across, (cy + 0.5 - roi.y_offset) / down
         model = "" if rectified else info.distortion_model
         distortion = () if rectified else _distortion(model, [float(each) for each in info.d])
-        return cls(size, (fx / across, fy / down), centre, distortion, len(distortion) == 4)
+        camera = cls(size, (fx / across, fy / down), centre, distortion, len(distortion) == 4)
+        if any(distortion) and not camera._is_mild_near_axis():
+            raise ValueError(
+                f"distortion {list(distortion)} is beyond any real lens's; calibrate the camera"
+            )
+        return camera
 
     def ray(self, x: float, y: float) -> Vector:
         """The unit ray through a point, or a ValueError where the lens model has no inverse."""
         u, v = (x - self.centre[0]) / self.focal[0], (y - self.centre[1]) / self.focal[1]
         if any(self.distortion):
-            u, v = _inverse(self._equidistant if self.fisheye else self._rational, u, v)
+            u, v = _inverse(self._distorted, u, v)
         radius = math.hypot(u, v)
         angle = radius if self.fisheye else math.atan(radius)
+        if not angle <= math.pi:
+            raise ValueError(_OUTSIDE)
         sideways = math.sin(angle) / radius if radius else 0.0
         return u * sideways, v * sideways, math.cos(angle)
+
+    def _is_mild_near_axis(self) -> bool:
+        """Whether points half-way to the nearer edge move by under half their distance."""
+        radius = min(max(min(self.size), 1) / 4 / max(self.focal), 0.5)
+        points = (radius, 0.0), (-radius, 0.0), (0.0, radius), (0.0, -radius)
+        try:
+            return all(math.dist(self._distorted(*each), each) < radius / 2 for each in points)
+        except ZeroDivisionError:
+            return False
+
+    def _distorted(self, u: float, v: float) -> tuple[float, float]:
+        return self._equidistant(u, v) if self.fisheye else self._rational(u, v)
 
     def _rational(self, u: float, v: float) -> tuple[float, float]:
         k1, k2, p1, p2, k3, k4, k5, k6 = self.distortion
@@ -98,4 +120,4 @@ def _inverse(
             return u, v
         u -= (d * (x - goal_u) - b * (y - goal_v)) / determinant
         v -= (a * (y - goal_v) - c * (x - goal_u)) / determinant
-    raise ValueError("the target is outside the field that the distortion model covers")
+    raise ValueError(_OUTSIDE)
