@@ -4,17 +4,11 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from cf_tracker.cli import values
-
-_TRACKER_HELP = (
-    "NAME[:PRESET][:SETTING=VALUE...], such as strcf (the default), hybrid or strcf:paper; or a"
-    " peer: opencv-csrt, opencv-kcf, opencv-mosse, opencv-nano, dlib-dsst, botsort"
-)
-_EXPLAIN_HELP = "draw each track's phase and rivals in the video"
+from cf_tracker.cli import options, values
 
 
 class _Parser(argparse.ArgumentParser):
@@ -51,41 +45,19 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def _add_track(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("video", type=Path, metavar="VIDEO")
-    add(
-        "--box",
-        type=values.box,
-        required=True,
-        metavar="X,Y,W,H",
-        help="the target in the first frame, in pixels; (0, 0) is the top-left corner",
-    )
-    add("--output", type=Path, required=True, metavar="FILE.csv", help="gets a row for each frame")
-    add("--annotated", type=Path, metavar="FILE.mp4", help="also write a video with the box drawn")
-    add("--explain", action="store_true", help=_EXPLAIN_HELP)
-    add("--decisions", type=Path, metavar="FILE.jsonl", help="also write each frame's evidence")
-    add("--tracker", default="strcf", help=_TRACKER_HELP)
-    _add_tracker_choices(command)
-    add = command.add_argument_group("detections").add_argument
-    add(
-        "--detections",
-        type=Path,
-        metavar="FILE",
-        help="MOTChallenge's det.txt, or a CSV whose header names frame,x,y,w,h and perhaps score",
-    )
-    add(
-        "--detection-origin",
-        type=int,
-        choices=(0, 1),
-        help="the number of that file's first frame and first pixel (default 1)",
-    )
-    _add_delivery(add)
+    command.add_argument("video", type=Path, metavar="VIDEO")
+    options.add_run_options(command, from_bag=False)
 
 
 def _add_eval(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("folder", type=Path, metavar="FOLDER", help="a clip, a group of clips or several groups")
-    add("--tracker", nargs="+", action="extend", help=_TRACKER_HELP)
+    add(
+        "--tracker",
+        nargs="+",
+        action="extend",
+        help=f"{options.TRACKER_HELP}; {options.PEERS_HELP}",
+    )
     add(
         "--clips",
         nargs="+",
@@ -106,66 +78,20 @@ def _add_eval(command: argparse.ArgumentParser) -> None:
     add("--json", type=Path, metavar="FILE", help="write every score; - prints it, and no table")
     add("--report", type=Path, metavar="FILE.html", help="write a page with plots")
     add("--raw", type=Path, metavar="FOLDER", help="write every box in OTB's text format")
-    _add_tracker_choices(command)
+    options.add_tracker_choices(add, "a setting of our trackers")
     add = command.add_argument_group("detections").add_argument
     add("--detections", action="store_true", help="use each MOTChallenge sequence's det/det.txt")
-    _add_delivery(add)
+    options.add_delivery(add, "0.3")
 
 
 def _add_replay(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add(
+    command.add_argument(
         "bag", type=Path, metavar="BAG", help="a bag's folder, or a .mcap, .db3, .zstd or .bag file"
     )
-    add(
-        "--box",
-        type=values.box,
-        metavar="X,Y,W,H",
-        help="the target in the first frame; otherwise recorded detections or selections start it",
-    )
-    add(
-        "--start",
-        type=values.within(0, 1e9),
-        default=0,
-        metavar="SECONDS",
-        help="skip so much video",
-    )
-    add("--params-file", type=Path, metavar="FILE.yaml", help="the node's parameter file")
-    add(
-        "--node",
-        type=values.ros_name,
-        metavar="NAME",
-        help="the node's full name, such as /uav/cf_tracker",
-    )
-    add("--tracker", metavar="NAME[:PRESET]", help="in place of the parameter file's")
-    _add_set(command, "a parameter of the node")
-    add(
-        "--output",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help=".csv, .jsonl for each frame's evidence, a video such as .mp4, or a bag (.mcap or a"
-        " folder); may be repeated",
-    )
-    add("--explain", action="store_true", help=_EXPLAIN_HELP)
+    options.add_run_options(command, from_bag=True)
     add = command.add_argument_group("topics", "Found if there is no doubt; or none.").add_argument
-    for name in ("image", "camera-info", "depth", "detections", "select", "click"):
+    for name in ("image", "camera-info", "depth", "select", "click"):
         add(f"--{name}", metavar="TOPIC")
-    add = command.add_argument_group("regression test", "Exits with 1 if it fails.").add_argument
-    add("--expect", type=Path, metavar="FILE", help="an earlier run's CSV, or a box file")
-    add(
-        "--min-overlap",
-        type=values.within(0, 1),
-        metavar="SHARE",
-        help="a frame differs below this (default 0.9 for an earlier run, 0.2 for a box file)",
-    )
-    add(
-        "--max-differing",
-        type=values.allowance,
-        metavar="N[%]",
-        help="frames that may differ, such as 3 or 5%% (default 0)",
-    )
 
 
 def _add_bag(command: argparse.ArgumentParser) -> None:
@@ -193,42 +119,3 @@ def _add_models(command: argparse.ArgumentParser) -> None:
     add("action", choices=["fetch"], help="download NanoTrack v2 (1.8 MB) and check its SHA-256")
     add("--models", type=Path, metavar="FOLDER", help="where to keep it (default: your cache)")
     add("--source", metavar="URL", help="a mirror of the upstream NanoTrack/models folder")
-
-
-def _add_tracker_choices(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("--preset", default="default", help="default or paper, where --tracker names none")
-    _add_set(command, "a setting of our trackers")
-    add("--models", type=Path, metavar="FOLDER", help="where `models fetch` put the network")
-
-
-def _add_delivery(add: Callable[..., object]) -> None:
-    add(
-        "--detection-rate",
-        type=values.positive(float),
-        metavar="HZ",
-        help="messages a second (default: one with each frame)",
-    )
-    add(
-        "--detection-delay",
-        type=float,
-        metavar="SECONDS",
-        help="from a frame to its message (default 0)",
-    )
-    add(
-        "--detection-min-score",
-        type=values.within(0, 1),
-        metavar="SCORE",
-        help="our trackers ignore detections that score less (default 0.3)",
-    )
-
-
-def _add_set(command: argparse.ArgumentParser, what: str) -> None:
-    command.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        dest="settings",
-        metavar="NAME=VALUE",
-        help=f"change {what}; may be repeated",
-    )

@@ -10,9 +10,7 @@ from cf_tracker.recordings.bags.camera import camera_info_message, image_message
 from cf_tracker.recordings.bags.writer import new_bag
 from cf_tracker.recordings.output import check_outputs
 from cf_tracker.recordings.video import VideoReader
-
-FIRST_STAMP = 10**9
-"""Nanoseconds. In ROS a stamp of zero means that there is none."""
+from cf_tracker.stamps import video_stamp
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -24,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     frames = 0
     with new_bag(arguments.output, arguments.overwrite) as write:
         for seconds, frame in video_frames(video, arguments.quiet):
-            stamp = FIRST_STAMP + round(seconds * 1e9)
+            stamp = video_stamp(seconds)
             if arguments.field_of_view:
                 height, width = frame.shape[:2]
                 info = camera_info_message(width, height, arguments.field_of_view, stamp)

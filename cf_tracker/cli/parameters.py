@@ -1,4 +1,4 @@
-"""The node's parameters for a replay: its file, then the command line."""
+"""The node's parameters for `track` and `replay`: its file, then the command line."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cf_tracker import tracker_settings
 from cf_tracker.cli.progress import warn
-from cf_tracker.cli.trackers import parse_settings
+from cf_tracker.cli.values import parse_settings
 from cf_tracker.pipeline import Configuration, PipelineSettings
 from cf_tracker.recordings.parameter_file import NODE_NAME, read_parameters
 
@@ -36,7 +36,11 @@ def node_parameters(arguments: argparse.Namespace) -> Parameters:
     values: dict[str, Any] = {}
     if arguments.params_file:
         node, values = read_parameters(arguments.params_file, arguments.node or "")
-    assignments = [*arguments.settings, *_tracker_assignments(arguments.tracker)]
+    assignments = [
+        *([f"preset={arguments.preset}"] if arguments.preset else []),
+        *arguments.settings,
+        *_tracker_assignments(arguments.tracker),
+    ]
     # Which settings there are depends on two of them.
     choice = {**values, **parse_settings(assignments, {})}
     kind = PipelineSettings().changed(
@@ -46,13 +50,17 @@ def node_parameters(arguments: argparse.Namespace) -> Parameters:
 
     def unknown(name: str) -> str:
         close = difflib.get_close_matches(name, declared, n=1)
-        return f"{name} is no parameter of a replay with {kind.tracker}" + "".join(
+        return f"unknown setting {name} for {kind.tracker}" + "".join(
             f"; did you mean {each}?" for each in close
         )
 
     changes = parse_settings(assignments, declared)
     if strangers := sorted(changes.keys() - declared.keys() - {"image_transport"}):
         raise ValueError(unknown(strangers[0]))
+    if arguments.models and "model_dir" in declared:
+        changes.setdefault("model_dir", arguments.models)
+    if arguments.detection_min_score is not None:
+        changes["detection_min_score"] = arguments.detection_min_score
     if arguments.box:
         if not arguments.box.area:
             raise ValueError(f"box {tuple(arguments.box)} has no area")

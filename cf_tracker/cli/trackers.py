@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import cf_tracker
+from cf_tracker.cli.values import parse_settings
 from cf_tracker.evaluation.detector import Delivery
 from cf_tracker.evaluation.entrant import Entrant
 from cf_tracker.evaluation.peers import PEER_NAMES
-from cf_tracker.settings import Declaration
-
-_TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 
 
 def parse_entrants(texts: Sequence[str], arguments: argparse.Namespace) -> list[Entrant]:
     """From `NAME[:PRESET][:SETTING=VALUE...]`. `--preset` and `--set` fill in what ours omit."""
     entrants = [_entrant(text, arguments) for text in texts]
-    changed = arguments.settings or arguments.preset != "default"
+    changed = arguments.settings or arguments.preset not in (None, "default")
     if changed and all(entrant.is_peer for entrant in entrants):
         raise ValueError("--preset and --set are for our trackers, and only peers are named")
     return entrants
@@ -48,37 +45,8 @@ def _entrant(text: str, arguments: argparse.Namespace) -> Entrant:
     if name not in cf_tracker.tracker_names():
         known = ", ".join([*cf_tracker.tracker_names(), *PEER_NAMES])
         raise ValueError(f"tracker must be one of {known}, not {name!r}")
-    preset = parts.pop(0) if parts and "=" not in parts[0] else arguments.preset
+    preset = parts.pop(0) if parts and "=" not in parts[0] else arguments.preset or "default"
     base = cf_tracker.tracker_settings(name, preset)
     changes = parse_settings([*arguments.settings, *parts], base.declarations())
     base.changed(**changes)
     return Entrant(name, preset, changes, models=arguments.models)
-
-
-def parse_settings(
-    assignments: Sequence[str], declarations: Mapping[str, Declaration]
-) -> dict[str, Any]:
-    """From `NAME=VALUE` texts. Nothing is checked but that form."""
-    changes = {}
-    for assignment in assignments:
-        setting, equals, value = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise ValueError(f"setting {assignment!r} must be written NAME=VALUE")
-        changes[setting] = _value(value, declarations.get(setting))
-    return changes
-
-
-def _value(text: str, declaration: Declaration | None) -> Any:
-    """`text` as the declared type. If it is not one it stays text, which the settings refuse."""
-    if declaration is None:
-        return text
-    if declaration.many:
-        item = dataclasses.replace(declaration, many=False)
-        parts = (part.strip("'\" ") for part in text.strip("[]").split(","))
-        return tuple(_value(part, item) for part in parts if part)
-    if declaration.kind is bool:
-        return _TRUTH.get(text.lower(), text)
-    try:
-        return declaration.kind(text)
-    except ValueError:
-        return text

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import dataclasses
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from cf_tracker.box import Box
+from cf_tracker.settings import Declaration
+
+_TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 
 
 def box(text: str) -> Box:
@@ -49,3 +54,32 @@ def ros_name(text: str) -> str:
     if not re.fullmatch(r"(/[A-Za-z_]\w*)+", name, re.ASCII):
         raise argparse.ArgumentTypeError(f"{text!r} is not a ROS name such as /camera/image")
     return name
+
+
+def parse_settings(
+    assignments: Sequence[str], declarations: Mapping[str, Declaration]
+) -> dict[str, Any]:
+    """From `NAME=VALUE` texts. Nothing is checked but that form."""
+    changes = {}
+    for assignment in assignments:
+        setting, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise ValueError(f"setting {assignment!r} must be written NAME=VALUE")
+        changes[setting] = setting_value(value, declarations.get(setting))
+    return changes
+
+
+def setting_value(text: str, declaration: Declaration | None) -> Any:
+    """`text` as the declared type. If it is not one it stays text, which the settings refuse."""
+    if declaration is None:
+        return text
+    if declaration.many:
+        item = dataclasses.replace(declaration, many=False)
+        parts = (part.strip("'\" ") for part in text.strip("[]").split(","))
+        return tuple(setting_value(part, item) for part in parts if part)
+    if declaration.kind is bool:
+        return _TRUTH.get(text.lower(), text)
+    try:
+        return declaration.kind(text)
+    except ValueError:
+        return text

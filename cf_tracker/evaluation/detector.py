@@ -5,14 +5,16 @@ from __future__ import annotations
 import itertools
 import math
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.pipeline import Detection
 from cf_tracker.result import Result
+
+_T = TypeVar("_T")
 
 MAX_DELAY = 10.0
 """Seconds."""
@@ -78,18 +80,38 @@ class Listener(Protocol):
     def update(self, frame: Frame, stamp: float) -> Result: ...
 
 
+class Schedule(Generic[_T]):
+    """Which frames a detector works on, and when its messages about them arrive."""
+
+    def __init__(self, delivery: Delivery) -> None:
+        self._delivery = delivery
+        self._under_way: deque[tuple[float, _T]] = deque()
+        self._first: float | None = None
+        self._last_period = -1
+
+    def due(self, time: float, message: _T) -> Iterator[_T]:
+        """The messages to hand over before the frame at `time`, whose own would be `message`."""
+        rate, delay = self._delivery.rate, self._delivery.delay
+        self._first = time if self._first is None else self._first
+        # The detector takes the first frame of each period, so its mean rate is exact.
+        elapsed = time - self._first + _ROUNDING
+        period = math.floor(elapsed * rate) if rate else self._last_period + 1
+        if period > self._last_period:
+            self._last_period = period
+            self._under_way.append((time + delay, message))
+        while self._under_way and self._under_way[0][0] <= time + _ROUNDING:
+            yield self._under_way.popleft()[1]
+
+
 class DetectorFeed:
     """Gives `listener` each frame, after the messages that are due by then. It runs once."""
 
     def __init__(self, listener: Listener, detector: Detector) -> None:
         self._listener, self._detector = listener, detector
         self._numbers = itertools.count(detector.first_frame)
-        self._under_way: deque[Message] = deque()
-        self._first_stamp = 0.0
-        self._last_period = -1
+        self._schedule: Schedule[Message] = Schedule(detector.delivery)
 
     def init(self, frame: Frame, box: Box, stamp: float) -> Result:
-        self._first_stamp = stamp
         self._deliver(frame, stamp)
         return self._listener.init(frame, box, stamp)
 
@@ -98,12 +120,6 @@ class DetectorFeed:
         return self._listener.update(frame, stamp)
 
     def _deliver(self, frame: Frame, stamp: float) -> None:
-        delivery, number = self._detector.delivery, next(self._numbers)
-        # The detector takes the first frame of each period, so its mean rate is exact.
-        elapsed = stamp - self._first_stamp + _ROUNDING
-        period = math.floor(elapsed * delivery.rate) if delivery.rate else number
-        if period > self._last_period:
-            self._last_period = period
-            self._under_way.append(Message(stamp, frame, self._detector.by_frame.get(number, ())))
-        while self._under_way and self._under_way[0].stamp + delivery.delay <= stamp + _ROUNDING:
-            self._listener.receive(self._under_way.popleft())
+        own = Message(stamp, frame, self._detector.by_frame.get(next(self._numbers), ()))
+        for message in self._schedule.due(stamp, own):
+            self._listener.receive(message)

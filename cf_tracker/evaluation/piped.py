@@ -11,7 +11,7 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.pipeline import Configuration, Pipeline, PipelineSettings
 from cf_tracker.result import Result, State
 from cf_tracker.settings import Settings
-from cf_tracker.stamps import NANOSECONDS
+from cf_tracker.stamps import video_stamp
 
 _SPARE_HISTORY = 1.0
 """Seconds of frames that are kept beyond the detector's delay."""
@@ -36,15 +36,15 @@ class PipedTracker:
         self._result = Result(Box(0, 0, 0, 0), 0.0, State.LOST)
 
     def receive(self, message: Message) -> None:
-        self._pipeline.add_detections(message.detections, _nanoseconds(message.stamp))
+        self._pipeline.add_detections(message.detections, video_stamp(message.stamp))
 
     def init(self, frame: Frame, box: Box, stamp: float) -> Result:
-        self._pipeline.add_frame(frame, _nanoseconds(stamp))
-        self._id = self._pipeline.start(box, _nanoseconds(stamp))
+        self._pipeline.add_frame(frame, video_stamp(stamp))
+        self._id = self._pipeline.start(box, video_stamp(stamp))
         return self._latest()
 
     def update(self, frame: Frame, stamp: float) -> Result:
-        self._pipeline.add_frame(frame, _nanoseconds(stamp))
+        self._pipeline.add_frame(frame, video_stamp(stamp))
         return self._latest()
 
     def _latest(self) -> Result:
@@ -55,11 +55,6 @@ class PipedTracker:
         if track is None or track.ended:
             self._result = dataclasses.replace(self._result, state=State.LOST)
         return self._result
-
-
-def _nanoseconds(stamp: float) -> int:
-    """A second later, because the pipeline takes zero for a missing stamp."""
-    return round(stamp * NANOSECONDS) + NANOSECONDS
 
 
 def _refuse(warning: str) -> NoReturn:

@@ -1,1 +1,1 @@
-"""Drives the pipeline from a bag, as the node does from topics. Needs no ROS."""
+"""Drives the pipeline from a bag or a video, as the node does from topics. Needs no ROS."""

@@ -1,4 +1,4 @@
-"""Compares a replay, frame by frame, with ground truth or with an earlier run."""
+"""Compares a run, frame by frame, with ground truth or with an earlier run."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Expectation(ABC):
         self._count(f"frame {frame} (stamp {seconds:.3f} s)", self._fault(frame, rows, selected_id))
 
     def check_count(self, frames: int) -> None:  # noqa: B027
-        """Raise a ValueError if the file cannot describe a bag of so many frames."""
+        """Raise a ValueError if the file cannot describe a recording of so many frames."""
 
     def finish(self, frames: int) -> None:
         self.check_count(frames)
@@ -70,10 +70,12 @@ class GroundTruth(Expectation):
     def check_count(self, frames: int) -> None:
         if frames != len(self._boxes):
             raise ValueError(
-                f"{self.path} has {len(self._boxes)} boxes, but the bag has {frames} frames"
+                f"{self.path} has {len(self._boxes)} boxes, but the recording has {frames} frames"
             )
 
     def _fault(self, frame: int, rows: Mapping[str, Row], selected_id: str) -> str:
+        if frame >= len(self._boxes):
+            return ""  # a video's length shows only at its end, where `finish` refuses the file
         truth, row = Box(*self._boxes[frame].tolist()), rows.get(selected_id)
         if math.isnan(truth.x):
             reported = row and row.state is State.TRACKING
@@ -95,7 +97,7 @@ class EarlierRun(Expectation):
     def finish(self, frames: int) -> None:
         for frame in sorted(frame for frame in self._rows if frame >= frames):
             self.frames += 1
-            self._count(f"frame {frame}", f"the bag ends after {frames} frames")
+            self._count(f"frame {frame}", f"the recording ends after {frames} frames")
 
     def _fault(self, frame: int, rows: Mapping[str, Row], selected_id: str) -> str:
         earlier = self._rows.get(frame, {})

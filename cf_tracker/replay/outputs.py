@@ -13,11 +13,10 @@ from typing import Any
 import cv2
 
 from cf_tracker.imaging.drawing import draw_result
-from cf_tracker.recordings.bags.writer import BAG_SUFFIXES, WriteMessage, new_bag
 from cf_tracker.recordings.decision_file import decision_file
 from cf_tracker.recordings.track_file import WriteRow, track_file
 from cf_tracker.recordings.video import VIDEO_SUFFIXES, VideoWriter
-from cf_tracker.replay.session import ReplayedFrame
+from cf_tracker.replay.run import ReplayedFrame
 
 WriteFrame = Callable[[ReplayedFrame], None]
 
@@ -37,7 +36,7 @@ class Outputs:
             raise ValueError("--explain draws on a video, so it needs one as an --output")
         self._node = node
         self._frame_writers: list[WriteFrame] = []
-        self._bags: list[WriteMessage] = []
+        self._bags: list[Callable[[str, int, Any], None]] = []
         for path in paths:
             suffix = path.suffix.lower()
             if suffix in _TABLES:
@@ -45,7 +44,10 @@ class Outputs:
                 self._frame_writers.append(functools.partial(_write_rows, write_row))
             elif suffix in VIDEO_SUFFIXES:
                 self._frame_writers.append(stack.enter_context(_video(path, overwrite, explain)))
-            elif suffix in BAG_SUFFIXES:
+            elif suffix in (".mcap", ""):
+                # Imported late, because `track` runs without the libraries for bags.
+                from cf_tracker.recordings.bags.writer import new_bag
+
                 self._bags.append(stack.enter_context(new_bag(path, overwrite)))
             else:
                 raise ValueError(

@@ -253,7 +253,7 @@ def test_real_ros1_bags_replay(cli, name, topic):
         (f"flight {BOX} --output flight --overwrite", "also an input"),
         (f"flight {BOX} --output out.csv --output out.txt", "must end in .csv"),
         (f"flight {BOX} --expect mine.csv --output mine.csv --overwrite", "also an input"),
-        (f"flight {BOX} --expect mine.csv", "has 1 boxes, but the bag has 12 frames"),
+        (f"flight {BOX} --expect mine.csv", "has 1 boxes, but the recording has 12 frames"),
         (f"flight {BOX} --min-overlap 0.5", "need --expect"),
         (f"flight {BOX} --set give_up_aftr=1", "did you mean give_up_after?"),
         (f"flight {BOX} --set max_targets=many", "must be a whole number"),

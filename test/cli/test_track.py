@@ -77,7 +77,7 @@ def test_detections_that_do_not_fit_the_video_give_warnings(cli, command):
     done = cli(f"{command} --detections det.txt")
     assert done.status == 0
     assert "has scores from 75 to 75" in done.err
-    assert "spans 40 frames but the video has 12" in done.err
+    assert "spans 40 frames but the recording has 12" in done.err
 
 
 def test_a_box_may_start_left_of_the_image(cli, command):
@@ -152,4 +152,4 @@ def test_the_decision_record_shows_how_each_row_came_about(cli, command):
             weights, evidence = WEIGHTS[rating["model"]], {"bias": 1, **rating["evidence"]}
             total = sum(weight * evidence[name] for name, weight in weights.items())
             assert total == pytest.approx(rating["log_odds"], abs=0.03)
-    assert "needs --annotated" in cli(f"{command} --overwrite --explain").err
+    assert "--explain draws on a video" in cli(f"{command} --overwrite --explain").err
