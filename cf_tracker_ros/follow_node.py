@@ -24,7 +24,7 @@ from cf_tracker.control.steering import Command, FollowSettings
 from cf_tracker.pipeline.configuration import overridden
 from cf_tracker_ros.msg import TrackStatus, TrackStatusArray
 from cf_tracker_ros.support.parameters import declare_parameters, given_values
-from cf_tracker_ros.support.session import refuse_to_start
+from cf_tracker_ros.support.session import refuse_to_start, start_ros
 
 
 class FollowNode(Node):
@@ -114,7 +114,7 @@ def main() -> int:
     interrupted = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: interrupted.set())
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    start_ros(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = FollowNode()
     except ValueError as error:

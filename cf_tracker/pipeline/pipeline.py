@@ -101,6 +101,8 @@ class Pipeline:
         new, old = configuration.pipeline, self.configuration.pipeline
         if self._history and new.initial_box != old.initial_box and not new.restart_on_time_jump:
             raise ValueError("initial_box is for the first frame, which has passed")
+        if configuration.tracker != self.configuration.tracker:
+            configuration.rehearse()  # refuses a folder without the weights
         self._selector.configuration = configuration
         self._geometry.settings = configuration.pipeline
         self._history.set_limits(*_history_limits(configuration))

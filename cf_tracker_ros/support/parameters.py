@@ -53,7 +53,7 @@ def declare_parameters(
     def on_set(parameters: list[Parameter]) -> SetParametersResult:
         try:
             change({each.name: _plain(each.value) for each in parameters})
-        except ValueError as error:
+        except (ImportError, ValueError) as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 

@@ -130,6 +130,8 @@ class TrackerNode(LifecycleNode):
         configuration = Configuration.from_values(values)
         if self._relay is not None:
             self._relay.pipeline.reconfigure(configuration)
+        elif configuration.tracker != self._configuration.tracker:
+            configuration.rehearse()
         self._values, self._settings, self._configuration = values, settings, configuration
 
     def _active_pipeline(self) -> Pipeline:
