@@ -1,16 +1,17 @@
-"""What the launch files share. An empty argument leaves the node's own default."""
+"""The nodes of the launch files. An empty argument leaves the node's own default."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+import atexit
+import json
+import tempfile
+from collections.abc import Mapping
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
-from launch.launch_description import LaunchDescription
-from launch.substitutions import LaunchConfiguration
+from launch.actions import Shutdown
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
+
+from cf_tracker.recordings.parameter_file import NODE_NAME
 
 TRACKER_ARGUMENTS = {
     "image": "The camera's image topic, without /compressed.",
@@ -20,25 +21,11 @@ TRACKER_ARGUMENTS = {
     "detections": "The detector's vision_msgs/Detection2DArray topic.",
     "click": "A geometry_msgs/Point topic; empty for ~/click.",
     "tracker": "The algorithm; empty keeps that of params_file, or the node's default.",
+    "model_dir": "The folder of hybrid's network; empty keeps that of params_file, or the cache.",
     "params_file": "A YAML parameter file, such as those in this package's config folder.",
     "namespace": "The namespace to run in.",
     "use_sim_time": "true to follow /clock; empty keeps the value of params_file, or false.",
 }
-
-
-def launch_description(
-    arguments: Mapping[str, str], actions: Callable[[dict[str, str]], list[Any]]
-) -> LaunchDescription:
-    """Declare `arguments` with their descriptions, and run `actions` on their values."""
-
-    def resolved(context: Any) -> list[Any]:
-        return actions({name: LaunchConfiguration(name).perform(context) for name in arguments})
-
-    declarations = [
-        DeclareLaunchArgument(name, default_value="", description=description)
-        for name, description in arguments.items()
-    ]
-    return LaunchDescription([*declarations, OpaqueFunction(function=resolved)])
 
 
 def node(
@@ -46,33 +33,45 @@ def node(
     executable: str,
     name: str,
     topics: Mapping[str, str],
-    settings: Mapping[str, type],
+    parameters: Mapping[str, Any],
 ) -> Node:
-    """`topics` maps arguments to the names they remap, and `settings` to parameter types."""
-    parameters: list[Any] = []
-    if path := values["params_file"]:
-        # launch_ros would only warn, and the vehicle would fly on default settings.
-        if not Path(path).is_file():
-            raise FileNotFoundError(f"params_file {path!r} is not a file")
-        parameters.append(path)
-    remappings = [(topic, values[each]) for each, topic in topics.items() if values[each]]
-    parameters += [
-        {each: ParameterValue(LaunchConfiguration(each), value_type=kind)}
-        for each, kind in {**settings, "use_sim_time": bool}.items()
-        if values[each]
-    ]
+    """`topics` maps arguments to the names they remap. The launch ends with the node."""
+    files = [path] if (path := values.get("params_file")) else []
     return Node(
         package="cf_tracker_ros",
         executable=executable,
         name=name,
-        namespace=values["namespace"],
-        parameters=parameters,
-        remappings=remappings,
+        namespace=values.get("namespace", ""),
+        parameters=[*files, *([_overriding_file(name, parameters)] if parameters else [])],
+        remappings=[(topic, values[each]) for each, topic in topics.items() if values.get(each)],
         output="screen",
+        on_exit=end_launch,
     )
 
 
-def tracker_node(values: Mapping[str, str], **more_settings: type) -> Node:
+def tracker_node(values: Mapping[str, str], parameters: Mapping[str, Any]) -> Node:
     topics = {name: name for name in ("image", "camera_info", "depth", "detections")}
-    settings = {"tracker": str, "image_transport": str, **more_settings}
-    return node(values, "tracker_node", "cf_tracker", {**topics, "click": "~/click"}, settings)
+    return node(values, "tracker_node", NODE_NAME, {**topics, "click": "~/click"}, parameters)
+
+
+def _overriding_file(name: str, parameters: Mapping[str, Any]) -> str:
+    """The path of a parameter file that wins over earlier ones, and lasts as long as the launch.
+
+    ROS merges a section into the first of the same name, where any later section overrides it.
+    So launch_ros's own file, named after the node or `/**`, can lose; this one's name is unique.
+    """
+    file = tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml")  # noqa: SIM115
+    atexit.register(file.close)
+    json.dump({f"/**/**/{name}": {"ros__parameters": parameters}}, file, ensure_ascii=False)
+    file.flush()
+    return file.name
+
+
+def end_launch(event: Any, context: Any) -> Shutdown | None:
+    """For `on_exit`. Interrupts the other processes, so that the follower sends its last zero."""
+    if context.is_shutdown:
+        return None
+    if event.returncode:
+        # Only an exception gives the launch a failing exit status.
+        raise ChildProcessError(f"{event.process_name} ended with status {event.returncode}")
+    return Shutdown(reason=f"{event.process_name} ended")

@@ -1,10 +1,11 @@
 """Follow a target in a generated scene or your own video, write an annotated video and exit."""
 
-from launch.actions import LogInfo, Shutdown
+from launch.actions import LogInfo
 from launch_ros.actions import Node
 
 from cf_tracker_ros.isolation import isolate
-from cf_tracker_ros.launching import launch_description
+from cf_tracker_ros.launch_arguments import launch_description
+from cf_tracker_ros.launching import end_launch, tracker_node
 
 CAMERA_OPTIONS = {
     "video": "A video file; empty for the generated scene.",
@@ -14,25 +15,20 @@ CAMERA_OPTIONS = {
 ARGUMENTS = {
     **CAMERA_OPTIONS,
     "tracker": "The algorithm; empty for the node's default.",
+    "model_dir": "The folder of hybrid's network; empty for the cache.",
     "domain": "The ROS_DOMAIN_ID to run in; empty for a free one, out of a real robot's hearing.",
 }
 
 
-def nodes(value):
+def nodes(value, parameters):
     domain = isolate(int(value["domain"]) if value["domain"] else None)
-    tracker = Node(
-        package="cf_tracker_ros",
-        executable="tracker_node",
-        parameters=[{"tracker": value["tracker"]}] if value["tracker"] else [],
-        output="screen",
-        on_exit=Shutdown(),
-    )
+    tracker = tracker_node(value, parameters)
     camera = Node(
         package="cf_tracker_ros",
         executable="demo_camera",
         arguments=[f"--{name}={value[name]}" for name in CAMERA_OPTIONS if value[name]],
         output="screen",
-        on_exit=Shutdown(),
+        on_exit=end_launch,
     )
     return [LogInfo(msg=f"ROS_DOMAIN_ID={domain}, on this machine only"), tracker, camera]
 

@@ -2,19 +2,15 @@
 
 from pathlib import Path
 
-from launch.actions import (
-    ExecuteProcess,
-    LogInfo,
-    RegisterEventHandler,
-    SetLaunchConfiguration,
-    Shutdown,
-)
-from launch.event_handlers import OnProcessExit, OnProcessIO
+from launch.actions import ExecuteProcess, LogInfo, RegisterEventHandler
+from launch.event_handlers import OnProcessIO
 
 from cf_tracker.bridges.topics import camera_info_topic
 from cf_tracker.cli.values import box
+from cf_tracker.settings import Declaration
 from cf_tracker_ros.isolation import isolate
-from cf_tracker_ros.launching import TRACKER_ARGUMENTS, launch_description, tracker_node
+from cf_tracker_ros.launch_arguments import launch_description, parsed
+from cf_tracker_ros.launching import TRACKER_ARGUMENTS, end_launch, tracker_node
 
 ARGUMENTS = {
     "bag": "The bag's folder or file.",
@@ -33,23 +29,31 @@ def input_topics(values):
     names += [values[name] or name for name in ("depth", "detections")]
     if not values["box"]:
         names += ["cf_tracker/select", values["click"] or "cf_tracker/click"]
+    elif values["click"]:
+        names.append(values["click"])
     return [str(Path("/", values["namespace"], name)) for name in names]
 
 
-def actions(values):
+def actions(values, parameters):
     if not values["bag"] or not Path(values["bag"]).exists():
         raise FileNotFoundError(f"there is no bag {values['bag']!r}; give bag:=PATH")
     domain = isolate(int(values["domain"]) if values["domain"] else None)
-    fixed = {"use_sim_time": "true", "restart_on_time_jump": "true"}
-    fixed["initial_box"] = str(list(box(values["box"]))) if values["box"] else ""
-    tracker = tracker_node(values | fixed, restart_on_time_jump=bool, initial_box=list[float])
+    fixed = {"use_sim_time": True}
+    if values["box"]:
+        fixed["initial_box"] = list(box(values["box"]))
+    for name, value in fixed.items():
+        # An including launch file may pass its own use_sim_time, if it agrees.
+        if parameters.get(name, value) != value:
+            raise ValueError(f"this replay sets {name} to {value}, not {parameters[name]}")
+    tracker = tracker_node(values, {"restart_on_time_jump": True, **parameters, **fixed})
+    loop = parsed("loop", values["loop"] or "false", Declaration(bool, ""))
 
     command = ["ros2", "bag", "play", str(Path(values["bag"]).resolve()), "--clock", "100"]
     # The delay lets the node discover the player, so that it hears the first frame.
     command += ["--delay", "2", "--rate", values["rate"] or "1", "--disable-keyboard-controls"]
-    command += ["--loop"] if values["loop"].lower() == "true" else []
+    command += ["--loop"] if loop else []
     command += ["--topics", *input_topics(values)]
-    waiting = [ExecuteProcess(cmd=command, output="screen", on_exit=Shutdown())]
+    waiting = [ExecuteProcess(cmd=command, output="screen", on_exit=end_launch)]
 
     def play_when_ready(output):
         return waiting.pop() if waiting and b"ready: " in output.text else None
@@ -57,9 +61,7 @@ def actions(values):
     on_output = {"on_stdout": play_when_ready, "on_stderr": play_when_ready}
     return [
         LogInfo(msg=f"ROS_DOMAIN_ID={domain}, on this machine only"),
-        *(SetLaunchConfiguration(name, value) for name, value in fixed.items()),
         RegisterEventHandler(OnProcessIO(target_action=tracker, **on_output)),
-        RegisterEventHandler(OnProcessExit(target_action=tracker, on_exit=Shutdown())),
         tracker,
     ]
 

@@ -1,7 +1,8 @@
 """Run the tracker node on your camera and detector."""
 
-from cf_tracker_ros.launching import TRACKER_ARGUMENTS, launch_description, tracker_node
+from cf_tracker_ros.launch_arguments import launch_description
+from cf_tracker_ros.launching import TRACKER_ARGUMENTS, tracker_node
 
 
 def generate_launch_description():
-    return launch_description(TRACKER_ARGUMENTS, lambda values: [tracker_node(values)])
+    return launch_description(TRACKER_ARGUMENTS, lambda *given: [tracker_node(*given)])

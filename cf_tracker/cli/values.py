@@ -12,7 +12,10 @@ from typing import Any
 from cf_tracker.box import Box
 from cf_tracker.settings import Declaration
 
-_TRUTH = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+_TRUTH = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
 
 
 def box(text: str) -> Box:
