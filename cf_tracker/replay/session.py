@@ -78,7 +78,8 @@ class Replay(PipelineRun):
         try:
             message = record.message()
             stamp = stamp_from(message.header.stamp)
-            self._detect(number, stamp, record.time)
+            if len(message.data):  # an empty one stands for a frame that its video had lost
+                self._detect(number, stamp, record.time)
             if not self._relay.on_image(message, recorded):
                 raise ValueError("its stamp is older than that of the image before")
         except ValueError as error:
