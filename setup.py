@@ -17,6 +17,7 @@ setup(
     packages=find_packages(include=["cf_tracker", "cf_tracker.*"]),
     install_requires=[
         "av>=15",
+        "lz4",
         "mcap",
         "numba",
         "numpy",

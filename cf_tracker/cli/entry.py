@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -21,7 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     # and the decoders' own logs would bury our message.
     limit_blas_threads(override=True)
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name need not be UTF-8.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Otherwise Python spends 0.3 s on collecting Numba's objects as it exits.
     atexit.register(gc.freeze)
     # As for Ctrl-C, so that scratch files and workers are cleared away.

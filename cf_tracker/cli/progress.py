@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.numeric.arrays import Array
 from cf_tracker.recordings.video import VideoReader
 from cf_tracker.result import State
 
@@ -26,17 +26,9 @@ def with_bar(frames: Iterable[_T], total: int, quiet: bool) -> Iterator[_T]:
         yield from bar
 
 
-def video_frames(video: VideoReader, quiet: bool) -> Iterator[tuple[float, Frame]]:
-    """The stamped frames, with a progress bar, and a warning if they end early."""
-    read = 0
-    for stamped in with_bar(video.stamped(), video.declared_frames, quiet):
-        read += 1
-        yield stamped
-    if read < video.declared_frames:
-        warn(
-            f"{video.path} declares {video.declared_frames} frames but {read} could be read; it"
-            " may be cut short"
-        )
+def video_frames(video: VideoReader, quiet: bool) -> Iterator[tuple[int, float, Array]]:
+    """The numbered and stamped frames, with a progress bar, and a warning of any damage."""
+    return with_bar(video.numbered(warn), video.declared_frames, quiet)
 
 
 def state_counts(states: Counter[State]) -> str:

@@ -27,8 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     detector = file_detector(arguments, arguments.detections)
     detector = detector and dataclasses.replace(detector, fps=video.fps)
     playback = Playback(arguments, detector, from_bag=False)
-    numbered = ((at, *each) for at, each in enumerate(video_frames(video, arguments.quiet)))
-    frames = from_start(numbered, arguments.start)
+    frames = from_start(video_frames(video, arguments.quiet), arguments.start)
     chosen = (_peer_run if name in PEER_NAMES else _our_run)(frames, arguments, detector)
     with ExitStack() as stack:
         playback.open_outputs(stack, [arguments.video])

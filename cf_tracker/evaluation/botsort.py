@@ -9,6 +9,7 @@ import numpy as np
 
 from cf_tracker.box import Box
 from cf_tracker.evaluation.detector import Message
+from cf_tracker.imaging.frames import as_bgr
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.pipeline import Detection
 from cf_tracker.result import Result, State
@@ -72,7 +73,7 @@ class BotSortPeer:
         corners[:, 2:] += corners[:, :2]
         scores = np.array([each.score for each in detections], float)
         given = self._supervision.Detections(xyxy=corners, confidence=scores)
-        found = self._tracker.update(given, message.frame, timestamp=message.stamp)
+        found = self._tracker.update(given, as_bgr(message.frame), timestamp=message.stamp)
         if self._id is None:
             self._id = int(found.tracker_id[(found.xyxy == corners[0]).all(axis=1)][0])
         track = next((each for each in self._tracker.tracks if each.tracker_id == self._id), None)

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from cf_tracker.evaluation.persons import Person
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.numeric.arrays import Array
+from cf_tracker.recordings.absence_file import read_absence
 from cf_tracker.recordings.box_file import Boxes, read_boxes
 from cf_tracker.recordings.image_folder import ImageFolder
 from cf_tracker.recordings.video import VideoReader
@@ -38,6 +39,8 @@ class Clip:
     """The target, if the clip is one of several in a crowd's sequence."""
     detection_file: Path | None = None
     info_file: Path | None = None
+    absence_files: tuple[Path, ...] = ()
+    """Labels that hide the target in some frames, whatever `box_file` says."""
 
     def __str__(self) -> str:
         return f"{self.group}/{self.name}"
@@ -49,7 +52,8 @@ class Clip:
 
     @property
     def text_files(self) -> list[Path]:
-        return [path for path in (self.box_file, self.detection_file, self.info_file) if path]
+        paths = self.box_file, self.detection_file, self.info_file, *self.absence_files
+        return [path for path in paths if path]
 
     def open(self) -> VideoReader | ImageFolder:
         if self.fault:
@@ -64,16 +68,22 @@ class Clip:
     def truth(self) -> Boxes:
         if self.person:
             return self.person.boxes.copy()
-        boxes = read_boxes(self.box_file)[self.skipped_boxes :]
+        boxes = read_boxes(self.box_file)
+        for path in self.absence_files:
+            absent = read_absence(path, len(boxes))
+            if absent[0]:
+                raise ValueError(f"{path} hides the target in the first frame")
+            boxes[absent] = np.nan
+        boxes = boxes[self.skipped_boxes :]
         if not len(boxes) or np.isnan(boxes[0]).any():
             raise ValueError(f"{self.box_file} hides the target in the first frame")
         return boxes
 
-    def frames(self) -> Iterator[Frame]:
-        """One frame for each box. If the counts differ, it ends with a ValueError."""
+    def frames(self) -> Iterator[Array]:
+        """One frame for each box, at its own depth. Damage or a wrong count is a ValueError."""
         return self.sequence_frames(self.person.frames) if self.person else self._all_frames()
 
-    def sequence_frames(self, wanted: range) -> Iterator[Frame]:
+    def sequence_frames(self, wanted: range) -> Iterator[Array]:
         """Those frames of `open()`. If there are too few, it ends with a ValueError."""
         source, count = self.open(), 0
         if isinstance(source, ImageFolder):
@@ -87,7 +97,7 @@ class Clip:
                 f"{self.source} ends after {count} frames, but {wanted.stop} are needed"
             )
 
-    def _all_frames(self) -> Iterator[Frame]:
+    def _all_frames(self) -> Iterator[Array]:
         source, boxes, count = self.open(), len(self.truth()), 0
         if isinstance(source, ImageFolder) and len(source.paths) != boxes:
             count = len(source.paths)

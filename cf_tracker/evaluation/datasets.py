@@ -13,7 +13,7 @@ from pathlib import Path
 from cf_tracker.evaluation import layouts
 from cf_tracker.evaluation.clip import Clip
 from cf_tracker.evaluation.crowds import crowd_clips
-from cf_tracker.recordings.image_folder import natural_order
+from cf_tracker.recordings.frame_order import natural_order
 
 MAX_DEPTH = 3
 """Levels of folders that are searched below the given one."""

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from cf_tracker.evaluation.clip import Clip
+from cf_tracker.recordings.absence_file import absence_files
 from cf_tracker.recordings.image_folder import numbered_images
 
 _VIDEO_SUFFIXES = {".mp4", ".mov", ".mkv", ".avi", ".webm", ".m4v", ".mpg", ".ts"}
@@ -22,6 +23,8 @@ _OTB_SPANS = {
 }
 """The first and last image that are scored, and the lines of the box file before the first."""
 
+_GOT10K_RATE = 10.0
+
 _UAV123_ATTRIBUTES = ["SV", "ARC", "LR", "FM", "FOC", "POC", "OV", "BC", "IV", "VC", "CM", "SOB"]
 _UAV123_ENTRY = re.compile(
     r"'name',\s*'([^']+)',\s*'path',[^\n]*?([^\\/']+)[\\/]*'\]?,"
@@ -30,7 +33,7 @@ _UAV123_ENTRY = re.compile(
 
 
 def single_clip(folder: Path, group: str) -> list[Clip]:
-    """A video or images beside `groundtruth_rect.txt`, as in OTB and DTB70.
+    """A video or images beside `groundtruth_rect.txt`, as in OTB, DTB70, LaSOT and GOT-10k.
 
     Numbered box files (`groundtruth_rect.2.txt`) give one clip for each target.
     """
@@ -46,7 +49,10 @@ def single_clip(folder: Path, group: str) -> list[Clip]:
     if folder.name in _OTB_SPANS and clip.source.is_dir():
         clip = _with_otb_span(clip, *_OTB_SPANS[folder.name])
     if len(matches) == 1:
-        return [clip]
+        labels = absence_files(folder)
+        is_got10k = any(path.suffix.lower() == ".label" for path in labels)
+        rate = _GOT10K_RATE if is_got10k else clip.image_rate
+        return [dataclasses.replace(clip, absence_files=labels, image_rate=rate)]
     if len({match[1] for match in matches} - {None}) < len(matches):
         names = ", ".join(match[0] for match in matches)
         return [dataclasses.replace(clip, fault=f"{folder} has several box files: {names}")]

@@ -14,6 +14,7 @@ import cv2
 from cf_tracker.box import Box
 from cf_tracker.evaluation.botsort import BotSortPeer
 from cf_tracker.evaluation.detector import Listener
+from cf_tracker.imaging.frames import as_bgr
 from cf_tracker.networks import nano_files
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
@@ -25,11 +26,11 @@ class Peer(ABC):
     """Reports `tracking` with confidence 1 when the peer claims success, else `lost` with 0."""
 
     def init(self, frame: Frame, box: Box, stamp: float | None = None) -> Result:
-        self._start(frame, box)
+        self._start(as_bgr(frame), box)
         return Result(box, 1.0, State.TRACKING)
 
     def update(self, frame: Frame, stamp: float | None = None) -> Result:
-        box, claimed = self._step(frame)
+        box, claimed = self._step(as_bgr(frame))
         return Result(box, float(claimed), State.TRACKING if claimed else State.LOST)
 
     @abstractmethod

@@ -17,10 +17,11 @@ from cf_tracker.evaluation.clip import Clip
 from cf_tracker.evaluation.detector import Delivery, Detector
 from cf_tracker.evaluation.entrant import START_OFFSETS, Entrant, SingleTracker
 from cf_tracker.evaluation.scenarios import Event, Scenario
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.imaging.contrast import Contrast
+from cf_tracker.numeric.arrays import Array
 from cf_tracker.recordings.box_file import Boxes
 from cf_tracker.recordings.mot_file import read_detections
-from cf_tracker.result import State
+from cf_tracker.result import Result, State
 
 CHUNK_BYTES = 128 * 2**20
 """Decoded frames held at once. Each tracker takes a whole chunk in turn, so that it runs with
@@ -100,6 +101,28 @@ def run_crowd(
                 yield race.run.clip, ending
 
 
+class _Lane:
+    """One start of one entrant. Its own boxes steer how deep pixels are mapped for it."""
+
+    def __init__(self, tracker: SingleTracker, first_box: Box, trace: Trace) -> None:
+        self._tracker, self._first_box, self._trace = tracker, first_box, trace
+        self._contrast = Contrast()
+        self._latest: list[Result] = []
+
+    def follow(self, chunk: Sequence[tuple[int, Array]], fps: float) -> None:
+        tracker, box, trace = self._tracker, self._first_box, self._trace
+        for index, pixels in chunk:
+            stamp = index / fps
+            frame = self._contrast.to_bytes(pixels, stamp, self._latest)
+            before = time.thread_time()
+            result = tracker.update(frame, stamp) if index else tracker.init(frame, box, stamp)
+            trace.seconds[index] = time.thread_time() - before
+            trace.boxes[index] = result.box
+            trace.confidence[index] = result.confidence
+            trace.reported[index] = result.state == State.TRACKING
+            self._latest = [result]
+
+
 class _Race:
     """Every start of every entrant on one clip. Their trackers are made at its first frame."""
 
@@ -120,20 +143,22 @@ class _Race:
         self.finished = False
         self._entrants = entrants
         self._detector = detector and dataclasses.replace(detector, first_frame=clip.first_frame)
-        self._lanes: list[tuple[SingleTracker, Box, Trace]] = []
+        self._lanes: list[_Lane] = []
 
-    def advance(self, chunk: Sequence[tuple[int, Frame]]) -> None:
+    def advance(self, chunk: Sequence[tuple[int, Array]]) -> None:
         """Take the clip's own among frames that are numbered as in its source."""
         own = [(at - self.frames.start, frame) for at, frame in chunk if at in self.frames]
         if not own:
             return
         self._lanes = self._lanes or [
-            (entrant.create(self._detector), Box(*(self.run.truth[0] + offset).tolist()), trace)
+            _Lane(
+                entrant.create(self._detector), Box(*(self.run.truth[0] + offset).tolist()), trace
+            )
             for entrant in self._entrants
             for offset, trace in zip(START_OFFSETS, self.run.traces[entrant.label], strict=False)
         ]
-        for tracker, first_box, trace in self._lanes:
-            _follow(tracker, first_box, own, self.run.fps, trace)
+        for lane in self._lanes:
+            lane.follow(own, self.run.fps)
         self.finished = own[-1][0] == len(self.frames) - 1
 
 
@@ -145,22 +170,9 @@ def _detector(clip: Clip, delivery: Delivery | None) -> Detector | None:
     return Detector(delivery, read_detections(clip.detection_file).by_frame, fps=clip.open().fps)
 
 
-def _follow(
-    tracker: SingleTracker, first_box: Box, chunk: list[tuple[int, Frame]], fps: float, trace: Trace
-) -> None:
-    for index, frame in chunk:
-        stamp = index / fps
-        before = time.thread_time()
-        result = tracker.update(frame, stamp) if index else tracker.init(frame, first_box, stamp)
-        trace.seconds[index] = time.thread_time() - before
-        trace.boxes[index] = result.box
-        trace.confidence[index] = result.confidence
-        trace.reported[index] = result.state == State.TRACKING
-
-
-def _chunks(frames: Iterable[tuple[int, Frame]]) -> Iterator[list[tuple[int, Frame]]]:
+def _chunks(frames: Iterable[tuple[int, Array]]) -> Iterator[list[tuple[int, Array]]]:
     """Yields the same list each time, refilled, so that only one chunk is ever in memory."""
-    chunk: list[tuple[int, Frame]] = []
+    chunk: list[tuple[int, Array]] = []
     for index, frame in frames:
         chunk.append((index, frame))
         if len(chunk) * frame.nbytes >= CHUNK_BYTES:

@@ -20,7 +20,7 @@ import cv2
 import numpy as np
 
 from cf_tracker.evaluation.clip import Clip
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.numeric.arrays import Array
 from cf_tracker.recordings.box_file import Boxes
 from cf_tracker.simulation.scenery import grain
 
@@ -51,9 +51,9 @@ class Scenario:
     event: Event
     truth: Boxes
     """Of the whole clip, with the target hidden during the event."""
-    _alter: Callable[[int, Frame], Frame]
+    _alter: Callable[[int, Array], Array]
 
-    def apply(self, index: int, frame: Frame) -> Frame:
+    def apply(self, index: int, frame: Array) -> Array:
         """Frame number `index` as the tracker sees it; `frame` is left as it was."""
         if self.event.start <= index < self.event.stop:
             return self._alter(index - self.event.start, frame)
@@ -68,7 +68,7 @@ def stage(
     event = plan_event(truth, source.fps, duration(name), lead_in)
     if event is None:
         return None
-    alter: Callable[[int, Frame], Frame]
+    alter: Callable[[int, Array], Array]
     if name == "cut":
         alter = _Cutaway(_other_clip(clip, library))
     else:
@@ -104,7 +104,7 @@ class _Occluder:
     A patch that travelled with the target would lead the tracker to where it reappears.
     """
 
-    def __init__(self, boxes: Boxes, sample: Frame, seed: int) -> None:
+    def __init__(self, boxes: Boxes, sample: Array, seed: int) -> None:
         height, width = sample.shape[:2]
         boxes = boxes[~np.isnan(boxes[:, 0])]
         self._mask = np.zeros((height, width), np.uint8)
@@ -122,12 +122,15 @@ class _Occluder:
         cells = [max(round(side / parts), 2) for parts in (2, 5, 12)]
         light = sum(22 * grain(random, width, height, cell) for cell in cells)
         tint = np.dstack([grain(random, width, height, cells[0]) for _ in range(3)])
-        pixels = sample[::4, ::4].reshape(-1, 3)
-        colourfulness = pixels.std(axis=1).mean()
-        sheet = pixels.mean(axis=0) + np.asarray(light)[..., None] + colourfulness * tint
-        self._sheet = sheet.clip(0, 255).astype(np.uint8)
+        pixels = sample[::4, ::4].reshape(-1, sample[0, 0].size)
+        if sample.dtype != np.uint8:
+            # Deep pixels seldom fill their range.
+            light *= np.ptp(np.percentile(pixels, [1, 99])) / 255
+        sheet = pixels.mean(axis=0) + np.asarray(light)[..., None]
+        sheet = sheet + pixels.std(axis=1).mean() * tint if sample.ndim == 3 else sheet[..., 0]
+        self._sheet = sheet.clip(0, np.iinfo(sample.dtype).max).astype(sample.dtype)
 
-    def __call__(self, offset: int, frame: Frame) -> Frame:
+    def __call__(self, offset: int, frame: Array) -> Array:
         return np.asarray(cv2.copyTo(self._sheet, self._mask, frame.copy()))
 
 
@@ -139,7 +142,7 @@ class _Cutaway:
         self._frames = self._endless()
         self._next = 0
 
-    def __call__(self, offset: int, frame: Frame) -> Frame:
+    def __call__(self, offset: int, frame: Array) -> Array:
         if offset < self._next:
             self._frames, self._next = self._endless(), 0
         other = next(itertools.islice(self._frames, offset - self._next, None))
@@ -147,7 +150,7 @@ class _Cutaway:
         size: Any = frame.shape[1::-1]
         return np.asarray(cv2.resize(other, size, interpolation=cv2.INTER_AREA))
 
-    def _endless(self) -> Iterator[Frame]:
+    def _endless(self) -> Iterator[Array]:
         while True:
             yield from self._clip.open()
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
+from contextlib import suppress
 from typing import Any, Protocol
 
 import cv2
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from cf_tracker.imaging.frames import check_size
 
-_FLAGS = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+_AS_STORED = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+_JPEG, _PNG = b"\xff\xd8", b"\x89PNG"
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _SCAN_MARKER = 0xDA
 _MARKER = re.compile(rb"\xff+([^\xff])")
@@ -30,20 +32,25 @@ def decompress(image: CompressedImage) -> NDArray[Any]:
     """Grey or BGR pixels of 8 or 16 bits, or a ValueError with the cause."""
     data = bytes(image.data)
     name = f"compressed image of {len(data)} bytes and format {image.format[:60]!r}"
-    if data.startswith(b"\xff\xd8"):
-        read_size = _jpeg_size
-    elif data.startswith(b"\x89PNG"):
-        read_size = _png_size
-    else:
+    if not data.startswith((_JPEG, _PNG)):
         raise ValueError(f"{name} is neither JPEG nor PNG")
-    # OpenCV would fill the missing part of a JPEG with grey, and allocate whatever a header asks.
-    size = read_size(data)
-    if size is None:
-        raise ValueError(f"{name} is truncated or damaged")
-    check_size(name, *size)
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), _FLAGS)
+    return unpack(data, name, cv2.IMREAD_IGNORE_ORIENTATION)
+
+
+def unpack(data: bytes, name: str, flags: int = 0) -> NDArray[Any]:
+    """The pixels of any image file that OpenCV reads, or a ValueError about `name`."""
+    if data.startswith((_JPEG, _PNG)):
+        # OpenCV would fill the missing part of a JPEG with grey, and allocate what a header asks.
+        size = _jpeg_size(data) if data.startswith(_JPEG) else _png_size(data)
+        if size is None:
+            raise ValueError(f"{name} is truncated or damaged")
+        check_size(name, *size)
+    pixels = None
+    with suppress(cv2.error):
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), _AS_STORED | flags)
     if pixels is None:
-        raise ValueError(f"{name} is damaged")
+        raise ValueError(f"{name} is damaged, or is not an image")
+    check_size(name, pixels.shape[1], pixels.shape[0])
     return pixels
 
 

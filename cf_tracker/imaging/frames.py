@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import reprlib
 
+import cv2
 import numpy as np
 
 from cf_tracker.numeric.arrays import Array, Frame
@@ -38,3 +39,8 @@ def checked_pixels(frame: object, depths: tuple[object, ...] = _DEPTHS) -> Array
     if not (0 < frame.shape[0] <= MAX_SIDE and 0 < frame.shape[1] <= MAX_SIDE):
         raise ValueError(f"frame sides must be 1 to {MAX_SIDE} pixels, not {frame.shape}")
     return frame[:, :, 0] if frame.shape[2:] == (1,) else frame
+
+
+def as_bgr(frame: Frame) -> Frame:
+    """A grey frame with three channels; a colour frame as it is."""
+    return np.asarray(cv2.cvtColor(frame, cv2.COLOR_GRAY2BGR)) if frame.ndim == 2 else frame

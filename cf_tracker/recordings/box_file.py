@@ -59,6 +59,12 @@ def read_boxes(path: Path) -> Boxes:
     return np.asarray(np.array(boxes) - ONE_BASED)
 
 
+def read_text(path: Path, max_bytes: int) -> str:
+    if path.stat().st_size > max_bytes:
+        raise ValueError(f"{path} is over the limit of {max_bytes >> 20} MB for such a file")
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
 def read_rows(
     path: Path,
     max_bytes: int,
@@ -70,9 +76,7 @@ def read_rows(
     `take_row` returns the fields that it read as numbers, whose decimal marks must agree. A
     ValueError from either gains the file's name and the line.
     """
-    if path.stat().st_size > max_bytes:
-        raise ValueError(f"{path} is over the limit of {max_bytes >> 20} MB for such a file")
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    lines = read_text(path, max_bytes).split("\n")
     doubtful: dict[str, str] = {}
     begun = decimal_commas = False
     for number, line in enumerate(lines, 1):

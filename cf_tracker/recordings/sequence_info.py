@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from cf_tracker.recordings.box_file import parse_number
+from cf_tracker.recordings.box_file import parse_number, read_text
 
 MAX_BYTES = 2**20
 
@@ -25,9 +25,7 @@ class SequenceInfo:
 
 def read_sequence_info(path: Path) -> SequenceInfo:
     """The settings in any section and any letter case, or a ValueError with the cause."""
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for such a file")
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = read_text(path, MAX_BYTES)
     if "\0" in text:
         raise ValueError(f"{path} is not plain text; save the file as UTF-8")
     parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))

@@ -13,6 +13,7 @@ from typing import Any
 import cv2
 
 from cf_tracker.imaging.drawing import draw_result
+from cf_tracker.imaging.frames import as_bgr
 from cf_tracker.recordings.decision_file import decision_file
 from cf_tracker.recordings.track_file import WriteRow, track_file
 from cf_tracker.recordings.video import VIDEO_SUFFIXES, VideoWriter
@@ -22,6 +23,8 @@ WriteFrame = Callable[[ReplayedFrame], None]
 
 _TABLES = {".csv": track_file, ".jsonl": decision_file}
 _FRAMES_FOR_RATE = 16
+_WAITING_BYTES = 2**28
+"""Large frames show their rate with fewer, but with two at least."""
 _USUAL_FPS = 30.0
 
 
@@ -84,7 +87,9 @@ def _video(path: Path, overwrite: bool, explain: bool) -> Iterator[WriteFrame]:
 
     def write(frame: ReplayedFrame) -> None:
         waiting.append(frame)
-        if video.size or len(waiting) == _FRAMES_FOR_RATE:
+        held = sum(each.image.nbytes for each in waiting if each.image is not None)
+        enough = len(waiting) == _FRAMES_FOR_RATE or (len(waiting) > 1 and held > _WAITING_BYTES)
+        if video.size or enough:
             flush()
 
     with VideoWriter(path, _USUAL_FPS, overwrite) as video:
@@ -100,7 +105,7 @@ def _rate(frames: Sequence[ReplayedFrame]) -> float:
 
 def _annotated(frame: ReplayedFrame, size: tuple[int, int] | None, explain: bool) -> Any:
     image: Any = frame.image
-    picture = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+    picture = as_bgr(image).copy()
     for track in frame.tracks:
         draw_result(picture, track.result, track.id, explain)
     return picture if size in (None, picture.shape[1::-1]) else cv2.resize(picture, size)

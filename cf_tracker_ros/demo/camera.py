@@ -15,6 +15,7 @@ from rclpy.utilities import remove_ros_args
 from cf_tracker import Box
 from cf_tracker.bridges.messages import STATE_CODES, box_from
 from cf_tracker.cli import values
+from cf_tracker.imaging.contrast import Contrast
 from cf_tracker.imaging.drawing import draw_track
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.recordings.video import VideoReader, VideoWriter
@@ -66,9 +67,10 @@ def _play(
 ) -> None:
     """At the footage's own rate, or slower if the tracker cannot keep up: no frame is skipped."""
     first_stamp, began = time.time_ns(), time.monotonic()
-    tracked = 0
-    for index, frame in enumerate(footage):
+    tracked, contrast = 0, Contrast()
+    for index, pixels in enumerate(footage):
         offset = index / footage.fps
+        frame = contrast.to_bytes(pixels, offset)
         time.sleep(max(began + offset - time.monotonic(), 0.0))
         stamp = first_stamp + round(offset * NANOSECONDS)
         status = client.show(image_message(frame, stamp))

@@ -99,7 +99,7 @@ def test_a_video_that_is_cut_short_gives_its_rows_and_a_warning(cli, command):
     data = Path("cut.avi").read_bytes()
     Path("cut.avi").write_bytes(data[: len(data) // 2])
     done = cli(command.replace("clip/video.mp4", "cut.avi"))
-    assert f"declares 12 frames but {len(rows())} could be read" in done.err
+    assert f"{12 - len(rows())} lost ({len(rows())} to 11" in done.err
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import numpy as np
 from cf_tracker.recordings.box_file import format_boxes
 from cf_tracker.recordings.video import VideoWriter
 from cf_tracker.simulation.scene import Scene
+from test.pipeline import footage
 
 
 def write_clip(folder, frames=12, fps=10, seed=0, size=(320, 240)):
@@ -54,3 +55,9 @@ def write_crowd(folder, frames=24, fps=5, images=False):
             for picture in pictures:
                 video.write(picture)
     return boxes
+
+
+def thermal(index=0):
+    """The generated scene, as 20 K of a thermal camera's counts at 25 a kelvin."""
+    grey = cv2.cvtColor(footage.frame(index), cv2.COLOR_BGR2GRAY)
+    return (7700 + grey * (500 / 255)).astype(np.uint16)

@@ -130,3 +130,33 @@ def test_a_clip_without_boxes_is_not_silently_missed(tmp_path):
     write_images(tmp_path / "clip/img", 2)
     with pytest.raises(ValueError, match=r"there is no .*groundtruth_rect"):
         find_clips(tmp_path)[0].open()
+
+
+@pytest.mark.parametrize(
+    ("images", "labels", "rate"),
+    [
+        ("img", {"full_occlusion.txt": "0,1,0,0", "out_of_view.txt": "0,0,0,1\n"}, 30),
+        ("", {"absence.label": "0\r\n1\r\n0\r\n0\r\n", "cover.label": "8\n0\n1\n0\n"}, 10),
+    ],
+    ids=["LaSOT", "GOT-10k"],
+)
+def test_labels_of_absence_hide_the_target(tmp_path, images, labels, rate):
+    write_images(tmp_path / "cat-1" / images, 4)
+    write_boxes(tmp_path / "cat-1/groundtruth.txt", 4)
+    for name, text in labels.items():
+        (tmp_path / "cat-1" / name).write_text(text)
+    (clip,) = find_clips(tmp_path)
+    assert np.isnan(clip.truth()[:, 0]).tolist() == [False, True, False, True]
+    assert clip.open().fps == rate
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("0,1", "has 2 labels for 3 boxes"), ("0,2,0", "label 2 is '2'"), ("1,0,0", "first frame")],
+)
+def test_bad_labels_of_absence_are_named(tmp_path, text, cause):
+    write_images(tmp_path / "cat/img", 3)
+    write_boxes(tmp_path / "cat/groundtruth.txt", 3)
+    (tmp_path / "cat/out_of_view.txt").write_text(text)
+    with pytest.raises(ValueError, match=f"out_of_view.txt.* {cause}"):
+        find_clips(tmp_path)[0].truth()

@@ -1,4 +1,3 @@
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,18 +6,13 @@ from hypothesis.extra.numpy import arrays
 
 from cf_tracker import Box, Result, State
 from cf_tracker.imaging.contrast import Contrast
+from test.evaluation.clips import thermal
 from test.pipeline.footage import SCENE, frame, pipeline_with, stamp
 
 KELVIN = 25
 BOX = Box(140, 100, 40, 40)
 ON_BOX, CORNER = np.s_[100:140, 140:180], np.s_[:40, :40]
 SEEN, HIDDEN = [Result(BOX, 1.0, State.TRACKING)], [Result(BOX, 0.0, State.LOST)]
-
-
-def thermal(index=0):
-    """The generated scene, as 20 K of a thermal camera's counts."""
-    grey = cv2.cvtColor(frame(index), cv2.COLOR_BGR2GRAY)
-    return (7700 + grey * (20 * KELVIN / 255)).astype(np.uint16)
 
 
 def warmed(counts, kelvin, where=np.s_[:]):

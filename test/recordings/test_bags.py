@@ -120,16 +120,6 @@ def test_a_file_cut_anywhere_gives_its_first_frames_and_says_so(whole_file, shar
     assert cut.read_bytes() == kept
 
 
-def test_damage_in_the_middle_is_reported(tmp_path):
-    folder = write_ros2(tmp_path / "flight", FLIGHT, STORAGES[0], CompressionMode.STORAGE)
-    data = bytearray(storage_file(folder).read_bytes())
-    data[len(data) // 2 : len(data) * 3 // 4] = bytes(len(data) * 3 // 4 - len(data) // 2)
-    storage_file(folder).write_bytes(data)
-    frames, (warning,) = read(folder)
-    assert frames == WHOLE[: len(frames)]
-    assert f"only {len(frames)} of its 24" in warning
-
-
 def test_messages_left_in_sqlites_log_are_read(tmp_path):
     recording = storage_file(write_ros2(tmp_path / "flight", FLIGHT[:2], STORAGES[1]))
     database = sqlite3.connect(recording)

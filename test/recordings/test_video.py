@@ -77,3 +77,10 @@ def test_a_video_that_is_too_wide_to_track_is_refused_on_opening(tmp_path):
         video.write(np.zeros((16, 8208, 3), np.uint8))
     with pytest.raises(ValueError, match="is 8208x16; sides must be 1 to 8192"):
         VideoReader(video.path)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".avi", ".mkv", ".mov"])
+def test_the_widest_frame_can_be_written_and_two_runs_are_identical(tmp_path, suffix):
+    one, other = (write(tmp_path / f"{name}{suffix}", shape=(16, 8192, 3)) for name in "ab")
+    assert [frame.shape for frame in VideoReader(one)] == [(16, 8192, 3)] * 10
+    assert one.read_bytes() == other.read_bytes()

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.numeric.arrays import Array
 from cf_tracker.recordings.bags.definitions import (
     CAMERA_INFO,
     COMPRESSED_IMAGE,
@@ -21,16 +21,30 @@ FRAME_ID = "camera"
 JPEG_QUALITY = 95
 
 
-def image_message(frame: Frame, stamp: int, compression: str = "") -> Any:
-    """A BGR frame as an Image or, with a `compression` of jpeg or png, a CompressedImage."""
+def image_message(frame: Array, stamp: int, compression: str = "") -> Any:
+    """An Image or, with a `compression` of jpeg or png, a CompressedImage.
+
+    `frame` is BGR or grey, of 8 or 16 bits.
+    """
     header = builder().header(stamp, FRAME_ID)
+    encoding = f"{'bgr' if frame.ndim == 3 else 'mono'}{8 * frame.itemsize}"
     if not compression:
-        height, width = frame.shape[:2]
-        return message(IMAGE, header, height, width, "bgr8", 0, 3 * width, frame.reshape(-1))
+        rows = np.ascontiguousarray(frame, frame.dtype.newbyteorder("<")).view(np.uint8)
+        return message(IMAGE, header, *frame.shape[:2], encoding, 0, rows[0].size, rows.ravel())
+    if compression == "jpeg" and frame.itemsize > 1:
+        raise ValueError("JPEG cannot hold pixels of 16 bits; use the format png or raw")
     options = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY] if compression == "jpeg" else []
     _, data = cv2.imencode(f".{compression}", frame, options)
-    described = f"bgr8; {compression} compressed bgr8"
+    described = f"{encoding}; {compression} compressed {encoding}"
     return message(COMPRESSED_IMAGE, header, described, data.reshape(-1))
+
+
+def empty_image_message(stamp: int, compression: str = "") -> Any:
+    """Stands for a lost frame. It cannot be decoded, but later frames keep their numbers."""
+    header, nothing = builder().header(stamp, FRAME_ID), np.zeros(0, np.uint8)
+    if compression:
+        return message(COMPRESSED_IMAGE, header, compression, nothing)
+    return message(IMAGE, header, 0, 0, "bgr8", 0, 0, nothing)
 
 
 def camera_info_message(width: int, height: int, field_of_view: float, stamp: int) -> Any:

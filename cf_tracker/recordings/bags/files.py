@@ -8,9 +8,10 @@ from pathlib import Path, PurePath
 
 import yaml
 
-from cf_tracker.recordings.image_folder import natural_order
+from cf_tracker.recordings.frame_order import natural_order
 
 METADATA = "metadata.yaml"
+RENUMBERED = "any later frames cannot keep their numbers"
 
 _STORAGE = re.compile(r"(?i)(?P<stem>.+?)\.(?P<kind>mcap|db3|bag)(?P<packed>\.zstd)?(\.active)?")
 _PART_NUMBER = re.compile(r"(_?\d{4}(-\d\d){5})?_\d+$")
@@ -47,7 +48,7 @@ def bag_files(path: Path, warn: Callable[[str], object]) -> list[Path]:
     if not files:
         raise FileNotFoundError(f"{path} lacks the files that its {METADATA} lists: {missing}")
     if missing:
-        warn(f"{path} lacks {missing}; replaying the rest")
+        warn(f"{path} lacks {missing}; replaying the rest, and {RENUMBERED}")
     return files
 
 

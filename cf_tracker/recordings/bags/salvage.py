@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mcap.records import Channel, Message, Schema
 from mcap.stream_reader import StreamReader
 
-MAX_RECORD_BYTES = 2**30
+from cf_tracker.recordings.bags.chunks import MAX_RECORD_BYTES
 
 
 class Source(NamedTuple):
@@ -21,10 +21,19 @@ class Source(NamedTuple):
     kind: str
     definition: str = ""
     """The text of its .msg files, if the bag embeds it."""
+    foreign: str = ""
+    """The encoding of its messages, if that is not ROS's."""
 
 
-Stored = tuple[Source, int, bytes]
-"""A message's source, its time of recording in nanoseconds, and its bytes."""
+Stored = tuple[Source, int, bytes | None]
+"""A message's source, its time of recording in nanoseconds, and its bytes unless they are lost."""
+
+
+def mcap_source(channel: Channel, schemas: Mapping[int, Schema]) -> Source:
+    schema = schemas.get(channel.schema_id)
+    definition = schema.data.decode() if schema and schema.encoding == "ros2msg" else ""
+    foreign = "" if channel.message_encoding == "cdr" else channel.message_encoding
+    return Source(channel.topic, schema.name if schema else "", definition, foreign)
 
 
 def scan_mcap(path: Path) -> Iterator[Stored]:
@@ -36,10 +45,8 @@ def scan_mcap(path: Path) -> Iterator[Stored]:
         for record in reader.records:
             if isinstance(record, Schema):
                 schemas[record.id] = record
-            elif isinstance(record, Channel) and record.schema_id in schemas:
-                schema = schemas[record.schema_id]
-                definition = schema.data.decode() if schema.encoding == "ros2msg" else ""
-                sources[record.id] = Source(record.topic, schema.name, definition)
+            elif isinstance(record, Channel):
+                sources[record.id] = mcap_source(record, schemas)
             elif isinstance(record, Message) and record.channel_id in sources:
                 yield sources[record.channel_id], record.log_time, record.data
 

@@ -12,11 +12,16 @@ from pathlib import Path
 from typing import Any
 
 import zstandard
+from mcap.reader import SeekingReader
+from mcap.summary import Summary
 from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import Connection, MessageDefinitionFormat
 
-from cf_tracker.recordings.bags.files import storage_kind
-from cf_tracker.recordings.bags.salvage import Source, Stored, scan_mcap, scan_sqlite
+from cf_tracker.recordings.bags.chunks import MAX_RECORD_BYTES, indexed_messages
+from cf_tracker.recordings.bags.files import RENUMBERED, storage_kind
+from cf_tracker.recordings.bags.salvage import Source, Stored, mcap_source, scan_mcap, scan_sqlite
+
+_Read = Callable[[Collection[str]], Iterator[Stored]]
 
 _SCANS = {"mcap": scan_mcap, "db3": scan_sqlite}
 _REPAIRS = {
@@ -27,7 +32,7 @@ _REPAIRS = {
 
 
 class StorageFile:
-    """Never changes `path`. Damage is told to `warn`, and what precedes it is read.
+    """Never changes `path`. Damage is told to `warn`, and what it spares is read.
 
     Damaged bytes make the readers and their decompressors raise almost any exception, hence the
     broad handlers.
@@ -39,51 +44,73 @@ class StorageFile:
         self.counts: Counter[Source] = Counter()
         self._warn = warn
         self._readable = self._prepared(Path(tempfile.mkdtemp(dir=scratch), f"part.{self.kind}"))
-        self._indexed = False
+        self._read: _Read
         try:
-            with self._reader() as reader:
-                # rosbags gives up on an MCAP without chunks at the first message out of order.
-                self._indexed = self.kind != "mcap" or bool(reader.storage.chunks)
-                for connection in reader.connections:
-                    self.counts[_source(connection)] += connection.msgcount
+            self._read = self._open_mcap() if self.kind == "mcap" else self._open_with_rosbags()
         except PermissionError:
             raise
         except Exception as error:  # noqa: BLE001
-            self._indexed = False
+            self._read = self._scan
             self._survey(error)
 
     def messages(self, topics: Collection[str]) -> Iterator[Stored]:
         wanted = sum(count for source, count in self.counts.items() if source.topic in topics)
-        read = 0
+        read, cause = 0, ""
         try:
             for stored in self._read(topics) if wanted else ():
                 read += 1
                 yield stored
         except Exception as error:  # noqa: BLE001
-            if read < wanted:
-                self._warn(
-                    f"{self.path} is damaged ({_cause(error)}), so only {read} of its {wanted}"
-                    f" messages were read; {_REPAIRS[self.kind]} may recover more"
-                )
+            cause = f" ({_cause(error)})"
+        if read < wanted:
+            self._warn(
+                f"{self.path} is damaged{cause}, so only {read} of its {wanted} messages were"
+                f" read, and {RENUMBERED}; {_REPAIRS[self.kind]} may recover more"
+            )
 
-    def _read(self, topics: Collection[str]) -> Iterator[Stored]:
-        if not self._indexed:
-            yield from (each for each in self._scan() if each[0].topic in topics)
-            return
-        with self._reader() as reader:
-            connections = [each for each in reader.connections if each.topic in topics]
-            sources = {each.id: _source(each) for each in connections}
-            for connection, time, data in reader.messages(connections):
-                yield sources[connection.id], time, data
+    def _open_mcap(self) -> _Read:
+        with self._readable.open("rb") as file:
+            summary = SeekingReader(file, record_size_limit=MAX_RECORD_BYTES).get_summary()
+        if not summary or not summary.statistics or not _lists_all(summary):
+            # The format allows that.
+            self.counts.update(source for source, _, _ in scan_mcap(self._readable))
+            return self._scan
+        sources = {
+            key: mcap_source(each, summary.schemas) for key, each in summary.channels.items()
+        }
+        for key, count in summary.statistics.channel_message_counts.items():
+            self.counts[sources[key]] += count
+        chunks = summary.chunk_indexes
 
-    def _reader(self) -> Any:
-        return (rosbag1.Reader if self.kind == "bag" else rosbag2.Reader)(self._readable)
+        def read(topics: Collection[str]) -> Iterator[Stored]:
+            channels = {key for key, source in sources.items() if source.topic in topics}
+            for time, key, data in indexed_messages(self._readable, chunks, channels):
+                yield sources[key], time, data
 
-    def _scan(self) -> Iterator[Stored]:
-        return _SCANS[self.kind](self._readable) if self.kind in _SCANS else iter(())
+        return read if chunks and len(chunks) == summary.statistics.chunk_count else self._scan
+
+    def _open_with_rosbags(self) -> _Read:
+        reader_class: Any = rosbag1.Reader if self.kind == "bag" else rosbag2.Reader
+        with reader_class(self._readable) as reader:
+            for connection in reader.connections:
+                self.counts[_source(connection)] += connection.msgcount
+
+        def read(topics: Collection[str]) -> Iterator[Stored]:
+            with reader_class(self._readable) as reader:
+                connections = [each for each in reader.connections if each.topic in topics]
+                sources = {each.id: _source(each) for each in connections}
+                for connection, time, data in reader.messages(connections):
+                    yield sources[connection.id], time, data
+
+        return read
+
+    def _scan(self, topics: Collection[str] | None = None) -> Iterator[Stored]:
+        for stored in _SCANS[self.kind](self._readable) if self.kind in _SCANS else ():
+            if topics is None or stored[0].topic in topics:
+                yield stored
 
     def _survey(self, refusal: Exception) -> None:
-        """Count what can be read of a file that rosbags refused."""
+        """Count what can be read of a file that has no usable index."""
         self.counts.clear()
         with suppress(Exception):
             for source, _, _ in self._scan():
@@ -91,7 +118,7 @@ class StorageFile:
         if self.counts:
             self._warn(
                 f"{self.path} is cut short or damaged; replaying the {self.counts.total()}"
-                " messages that can be read"
+                f" messages that can be read, and {RENUMBERED}"
             )
         else:
             self._warn(
@@ -126,6 +153,11 @@ class StorageFile:
 def _source(connection: Connection) -> Source:
     is_msg = connection.msgdef.format == MessageDefinitionFormat.MSG
     return Source(connection.topic, connection.msgtype, connection.msgdef.data if is_msg else "")
+
+
+def _lists_all(summary: Summary) -> bool:
+    counted = summary.statistics and summary.statistics.channel_message_counts
+    return bool(counted and summary.channels and summary.schemas)
 
 
 def _cause(error: Exception) -> str:

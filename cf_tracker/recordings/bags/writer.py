@@ -30,7 +30,8 @@ def new_bag(path: Path, overwrite: bool = False) -> Iterator[WriteMessage]:
     types = known_types()
     connections: dict[str, Connection] = {}
     with new_file(path, overwrite) as scratch:
-        folder = scratch.parent / "bag" / path.stem
+        # The name goes into the bag's metadata, which is UTF-8.
+        folder = scratch.parent / "bag" / path.stem.encode(errors="replace").decode()
         # Version 9 changed how metadata.yaml spells QoS, which Humble and Iron cannot read.
         with Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
 
@@ -41,4 +42,4 @@ def new_bag(path: Path, overwrite: bool = False) -> Iterator[WriteMessage]:
                 writer.write(connections[topic], time, types.serialize_cdr(message, kind))
 
             yield write
-        (folder / f"{path.stem}.mcap" if path.suffix else folder).rename(scratch)
+        (folder / f"{folder.name}.mcap" if path.suffix else folder).rename(scratch)
