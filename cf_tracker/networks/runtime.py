@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 from types import ModuleType
 from typing import Any
 
@@ -20,6 +21,8 @@ def optional_module(name: str, extra: str) -> ModuleType:
 
 def session(graph: bytes, extra: str) -> Any:
     """An ONNX Runtime session that works in its caller's thread and starts no others."""
+    # Read on import. Otherwise it starts an uploader, and writes a device id into the user's cache.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     runtime = optional_module("onnxruntime", extra)
     runtime.disable_telemetry_events()
     options = runtime.SessionOptions()

@@ -1,3 +1,4 @@
+import logging
 import shutil
 from types import SimpleNamespace
 
@@ -57,7 +58,9 @@ def test_an_altered_download_is_refused_and_not_kept(hub, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
-def test_a_download_that_cannot_be_kept_is_still_used(hub, tmp_path, caplog):
+def test_a_download_that_cannot_be_kept_is_still_used(hub, tmp_path, caplog, monkeypatch):
+    # Once ROS's `launch` is imported, new loggers no longer propagate.
+    monkeypatch.setattr(logging.getLogger(resnet.__module__), "propagate", True)
     for name in ("cache", "temporary"):
         (tmp_path / name).write_text("not a folder")
     assert len(published_weights()) == PUBLISHED.size
