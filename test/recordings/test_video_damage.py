@@ -63,7 +63,7 @@ def test_a_damaged_first_frame_is_counted(copy_of):
 def test_a_frame_that_is_decoded_from_bad_data_is_named(copy_of, suffix, fill):
     path = copy_of(suffix)
     start, length = place_of(path, 10)
-    frames, (warning,) = read(zeroed(path, start + length // 2, length // 4, fill))
+    frames, (warning,) = read(zeroed(path, start + length // 2, length // 2, fill))
     assert len(frames) == 30
     assert "partly wrong (10" in warning
 
