@@ -22,6 +22,8 @@ _BAD_JPEG_BLOCK = "error y="
 """The Motion JPEG decoder logs that, but does not mark the frame."""
 _SHORTFALL = 1.0
 """Seconds by which an undamaged stream may fall short of its stated length."""
+_LONGEST_LOSS = 60.0
+"""Seconds that one stretch of damage may cost in a file that states no length."""
 _LIVE = Flags.ts_discont.value | Flags.no_timestamps.value
 """The formats for live streams: MPEG's transport and program streams, and raw ones."""
 _ANY_TAGS: dict[str, Any] = (
@@ -39,6 +41,8 @@ class Damage:
     """Frames that were decoded although some of their data is bad."""
     unread: bool = False
     """Some data could not be read, whether or not that cost a frame."""
+    miscounted: bool = False
+    """The count of frames, lost or not, exceeds the file's length, so its times are damaged."""
 
 
 @contextmanager
@@ -76,10 +80,12 @@ class Decoding:
         # The mean rate also counts an AVI's empty slots, and the guessed one counts fields.
         self.fps = float(min(filter(None, (stream.average_rate, stream.guessed_rate)), default=0))
         self.damage = Damage()
-        self._start = float((stream.start_time or 0) * (stream.time_base or 0))
         # Opening reads ahead, so the place of what it complained of is unknown.
         self._doubt_until = math.inf if self._blames_container(log) else -math.inf
         """Up to the first key frame after this time, a gap in time stands for lost frames."""
+        self._is_live = bool(self._container.format.flags & _LIVE)
+        # If the start is damaged, the first frame that was found is not the file's first.
+        self._origin = 0 if self._in_doubt and not self._is_live else stream.start_time or 0
 
     def close(self) -> None:
         self._container.close()
@@ -93,9 +99,9 @@ class Decoding:
         if stream.duration and stream.time_base:
             return float(stream.duration * stream.time_base)
         if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
-            return 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3]) - self._start
+            return 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3]) + self._seconds(0)
         alone = len(container.streams) == 1 and container.duration
-        return alone / av.time_base - self._start if alone else 0.0
+        return alone / av.time_base + self._seconds(0) if alone else 0.0
 
     def frames(self) -> Iterator[tuple[int, float, av.VideoFrame]]:
         """Each frame's number and its time in seconds, which always increases.
@@ -107,7 +113,10 @@ class Decoding:
         for frame, is_spoilt in self._decoded():
             # A raw stream carries no times.
             stated = -math.inf if frame.pts is None else self._seconds(frame.pts)
-            if stated > time and self._doubt_until > -math.inf:
+            if self._in_doubt and stated > (self.duration or time + _LONGEST_LOSS) + _SHORTFALL:
+                # The damage has reached the time itself.
+                stated = -math.inf
+            if self._in_doubt and stated > time:
                 number += self._lose(number + 1, stated - time - shown_for)
                 if frame.key_frame and stated > self._doubt_until:
                     self._doubt_until = -math.inf
@@ -117,8 +126,13 @@ class Decoding:
                 self.damage.spoilt.append(number)
             yield number, time, frame
         missing = self.duration - time - shown_for
-        if self._doubt_until > -math.inf or (self.stream.frames and missing > _SHORTFALL):
+        self.damage.miscounted = bool(self.duration) and missing < -_SHORTFALL
+        if self._in_doubt or (self.stream.frames and missing > _SHORTFALL):
             self._lose(number + 1, missing)
+
+    @property
+    def _in_doubt(self) -> bool:
+        return self._doubt_until > -math.inf
 
     def _lose(self, first: int, seconds: float) -> int:
         count = max(round(seconds * self.fps), 0)
@@ -129,7 +143,7 @@ class Decoding:
     def _decoded(self) -> Iterator[tuple[av.VideoFrame, bool]]:
         """Each frame, and whether some of its data is bad."""
         # A recording of a live stream may start with frames that depend on earlier ones.
-        begun, bad = not self._container.format.flags & _LIVE, set()
+        begun, bad = not self._is_live, set()
         for packet in self._packets():
             begun = begun or packet is None or packet.is_keyframe
             try:
@@ -173,4 +187,4 @@ class Decoding:
         self._doubt_until = max(self._doubt_until, time)
 
     def _seconds(self, ticks: int) -> float:
-        return float((ticks - (self.stream.start_time or 0)) * (self.stream.time_base or 0))
+        return float((ticks - self._origin) * (self.stream.time_base or 0))

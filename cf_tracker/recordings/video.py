@@ -87,6 +87,8 @@ def _pixel_format(stored: av.VideoFormat) -> str:
 
 
 def _described(damage: Damage, fps: float) -> str:
+    if damage.lost and damage.miscounted:
+        return f"from frame {damage.lost[0][0]} on, frames are lost and cannot keep their numbers"
     parts = []
     if damage.lost:
         count = sum(map(len, damage.lost))

@@ -18,7 +18,9 @@ def film(path, frames=None, codec="libx264", slots=None, sound=0, pixels="yuv420
         context = video.codec_context
         context.height, context.width = frames[0].shape[:2]
         context.pix_fmt, context.bit_rate = pixels, 40 * SCENE.width * SCENE.height
-        context.options = {"g": "10", "threads": "1"}
+        # x264's vector code gives other bytes from run to run, and zeros can be valid CABAC.
+        exact = {"x264-params": "no-asm=1:cabac=0", "preset": "veryfast"}
+        context.options = {"g": "10", "threads": "1", **(exact if codec == "libx264" else {})}
         audio = sound and container.add_stream("pcm_s16le", 8000, layout="mono")
         for slot, each in zip(slots or range(len(frames)), frames, strict=True):
             picture = av.VideoFrame.from_ndarray(each, "bgr24" if each.ndim == 3 else "gray16le")

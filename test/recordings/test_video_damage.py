@@ -51,10 +51,11 @@ def test_frames_keep_their_numbers_past_any_damage(whole, suffix, number, before
     assert f"{30 - len(frames)} lost" in warning
 
 
-def test_a_damaged_first_frame_is_counted(copy_of):
-    path = copy_of(".mp4")
+@pytest.mark.parametrize(("suffix", "header"), [(".mp4", 0), (".mkv", 24)])
+def test_a_damaged_first_frame_is_counted(copy_of, suffix, header):
+    path = copy_of(suffix)
     start, length = place_of(path, 0)
-    frames, (warning,) = read(zeroed(path, start, length))
+    frames, (warning,) = read(zeroed(path, start - header, length))
     assert (min(frames) > 0, max(frames)) == (True, 29)
     assert "lost (0" in warning
 
