@@ -26,7 +26,7 @@ from cf_tracker.tracking.observation import Observation, is_held
 from cf_tracker.tracking.phases import REASONS, REPORTED, Findings, bar, next_phase, state_of
 from cf_tracker.tracking.pursuit import DOUBT, HOPELESS, UNLIKELY, Examiner, Pursuit
 from cf_tracker.tracking.settings import TrackSettings
-from cf_tracker.tracking.watch import Watch
+from cf_tracker.tracking.watch import AT_REST, Watch
 
 # Log-odds.
 _PROMISING = -2.4
@@ -322,9 +322,10 @@ class Track:
             if belief is not None and belief > self._bar:
                 crowd.own.see(seen, crowd.time)
             crowd.sure = reported and earned > DOUBT
-            if crowd.sure:
+            # A box at rest may hold only scenery, which the target has walked out of.
+            if crowd.sure and verdict.stillness <= AT_REST:
                 judge.learn_identity(frame, seen, crowd.time)
-            elif not reported or self._watch.suspects:
+            elif crowd.sure or not reported or self._watch.suspects:
                 judge.identity.withdraw()
         if crowd.sure and self._phase is Phase.HELD and self._settings.recover:
             self._lookout.survey(frame, box, founding=not self._detector.leads)

@@ -13,15 +13,21 @@ from cf_tracker.numeric.arrays import Patch
 from cf_tracker.numeric.jit import kernel
 from cf_tracker.tracking.association import Candidate
 from cf_tracker.tracking.body import GAP
+from cf_tracker.tracking.course import Course
 from cf_tracker.tracking.crowd import Crowd
 from cf_tracker.tracking.judge import Verdict
 from cf_tracker.tracking.models import Ledger, clipped
 from cf_tracker.tracking.motion import share
 
+AT_REST = 0.6
+"""The stillness of its surroundings from which a box does not move over the scenery."""
+
 _FAMILIAR = 4.0
 """An `alike` above which more says nothing."""
 _SUSPECT, _CLEARED = 0.8, 1.8
 """The running `alike` under which the box may have changed objects, and at which it has not."""
+_STRICTER_AT_REST = 1.0
+"""Added to both for a box at rest, which has less reason to look different."""
 _PATIENCE, _PATIENCE_IN_COMPANY = 1.2, 10.0
 """Seconds after which a new look is accepted, if nothing that looks better has been found."""
 _ALIKE_MEMORY, _COMPANY_MEMORY, _HINDSIGHT = 0.25, 15.0, 1.0
@@ -38,6 +44,7 @@ class _Moment(NamedTuple):
     time: float
     context: Patch
     old_shape: float
+    course: Course
 
 
 class Watch:
@@ -46,12 +53,15 @@ class Watch:
         self._alike = _FAMILIAR
         self._company = 0.0
         """From 0 to 1: how lately there have been rivals that move over the scenery."""
+        self._resting = 0.0
+        """From 0 to 1: how surely the box has lately been at rest."""
         self._touched = -math.inf
         """When a rival was last right beside the box."""
         self._recent: deque[_Moment] = deque()
         self._before: _Moment | None = None
         """While the box looks unfamiliar, how it looked a second before that began."""
-        self._since = self._contact = 0.0
+        self._since = self._contact = self._turn = 0.0
+        """When that began; how lately it was touched, and how sharply it turned, about then."""
 
     @property
     def suspects(self) -> bool:
@@ -71,23 +81,29 @@ class Watch:
         self, verdict: Verdict, seen: Candidate, continuity: float, in_view: float
     ) -> float:
         """The log-odds that an unbroken box is on the target, with its looks taken into account."""
-        time, recent = self._crowd.time, self._recent
+        time, recent, course = self._crowd.time, self._recent, self._crowd.own.course
         elapsed = time - recent[-1].time if recent else time
-        recent.append(_Moment(time, verdict.view.context, verdict.evidence.old_shape))
+        recent.append(_Moment(time, verdict.view.context, verdict.evidence.old_shape, course))
         while time - recent[0].time > _HINDSIGHT:
             recent.popleft()
         self._note_rivals(seen.box, elapsed)
-        change = clipped(seen.alike, -6.0, _FAMILIAR) - self._alike
-        self._alike += share(elapsed, _ALIKE_MEMORY) * change
-        if self._alike >= (_CLEARED if self._before else _SUSPECT):
+        rate = share(elapsed, _ALIKE_MEMORY)
+        self._alike += rate * (clipped(seen.alike, -6.0, _FAMILIAR) - self._alike)
+        resting = clipped((verdict.stillness - AT_REST - 0.05) / 0.2, 0.0, 1.0)
+        self._resting += rate * (resting - self._resting)
+        familiar = _CLEARED if self._before else _SUSPECT
+        if self._alike >= familiar + _STRICTER_AT_REST * self._resting:
             self._before = None
             return continuity
         if self._before is None:
-            self._before, self._since, self._contact = recent[0], time, 0.0
-        if time - self._since < _HINDSIGHT:
+            self._before, self._since, self._contact, self._turn = recent[0], time, 0.0, 0.0
+        before, age = self._before, time - self._since
+        if age < _HINDSIGHT:
             self._contact = max(self._contact, math.exp((self._touched - time) / _HINDSIGHT))
-        (light, colour), (old_light, _) = _tone(recent[-1].context), _tone(self._before.context)
-        strange = _FAMILIAR - self._alike
+            turn = math.dist(course.velocity, before.course.velocity) / seen.box.side
+            self._turn = max(self._turn, min(turn / math.sqrt(before.course.agility), 1.5))
+        (light, colour), (old_light, _) = _tone(recent[-1].context), _tone(before.context)
+        strange, relit = _FAMILIAR - self._alike, min(abs(light - old_light), 0.5)
         log_odds = self._ledger.weigh(
             "unswapped",
             seen.box,
@@ -95,10 +111,17 @@ class Watch:
             strange=strange,
             company=self._company,
             strange_in_company=self._company * strange,
+            strange_at_rest=self._resting * strange,
             contact=self._contact,
+            turn=self._turn,  # another object has its own course
+            turn_in_company=self._company * self._turn,
+            agility=min(math.log(before.course.agility), 2.0),
+            speed=min(math.hypot(*course.velocity) / seen.box.side, 2.0),
+            unchallenged=(1 - self._resting) * math.log1p(min(age, 6.0)),
             lead=clipped(min((each.lead for each in self._crowd.rivals), default=6.0), -2.0, 6.0),
-            shape_change=verdict.evidence.old_shape - self._before.old_shape,
-            relit=min(abs(light - old_light), 0.5),  # this excuses other colours
+            shape_change=verdict.evidence.old_shape - before.old_shape,
+            relit=relit,  # this excuses other colours
+            relit_at_rest=self._resting * relit,
             monochrome=float(colour < 1),  # and here they say little
             in_view=in_view,
         )
