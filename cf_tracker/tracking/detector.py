@@ -17,7 +17,7 @@ from cf_tracker.box import Box
 from cf_tracker.locators.interface import Locator
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.tracking.association import Candidate, completed, cover, fits
-from cf_tracker.tracking.body import UNCOVERED
+from cf_tracker.tracking.body import GAP, UNCOVERED
 from cf_tracker.tracking.camera import CameraMotion
 from cf_tracker.tracking.course import ROUGH, Course
 from cf_tracker.tracking.crowd import Crowd, Offer
@@ -42,8 +42,10 @@ _HINT_COST = 3.0
 """Log-odds. The followed box may stand in for the target's course, at this price."""
 _AGREEING = 0.4
 """Overlap from which a detection and the followed box are on one object."""
-_LEARNABLE = -0.5
+_LEARNABLE, _FAMILIAR = -0.5, 2.0
 """`alike`."""
+_TOUCHED = 0.1
+"""Cover."""
 _CLEAR = 2.0
 """Lead, or margin, from which no rival has a fair claim."""
 
@@ -75,6 +77,8 @@ class Detector:
         """The share of recent messages that had the target, of those that should have."""
         self._missed = 0.0
         """Seconds for which messages have come without the target."""
+        self._unmistakable = True
+        """Since the target last looked familiar, it has been detected throughout, and alone."""
 
     @property
     def leads(self) -> bool:
@@ -111,11 +115,15 @@ class Detector:
             crowd.own.course = crowd.own.course.measured(hint, time, ROUGH)
         exchanged = crowd.exchange(time, others)
         self._missed = 0.0 if seen or exchanged else self._missed + gap
+        touched = seen and (crowd.cover(seen.box) > _TOUCHED or margin < _CLEAR)
+        if exchanged or touched or self._missed > GAP:
+            self._unmistakable = False
         if exchanged:
             self._hit_rate, crowd.sure = max(self._hit_rate, 0.5), False
             return self._move(detections.frame, None)
         if self.leads:
-            crowd.sure = bool(seen) and crowd.lead > _CLEAR and crowd.own.alike > _LEARNABLE
+            familiar = self._unmistakable or crowd.own.alike > _LEARNABLE
+            crowd.sure = bool(seen) and crowd.lead > _CLEAR and familiar
         if seen is None or index is None:
             return False
 
@@ -123,7 +131,9 @@ class Detector:
         box = boxes[index]
         whole = completed(box, expected.moved(box.x - seen.box.x, box.y - seen.box.y))
         clear = seen.cover < UNCOVERED and whole is box
-        if clear and crowd.sure and margin > _CLEAR and seen.alike > _LEARNABLE - 1:
+        familiar = self._unmistakable or seen.alike > _LEARNABLE - 1
+        if clear and crowd.sure and margin > _CLEAR and familiar:
+            self._unmistakable |= seen.alike > _FAMILIAR and not touched
             self._judge.learn_identity(detections.frame, seen._replace(box=box), time)
         if step.box and followed and followed.overlap(whole) > _AGREEING and pursuit.locator:
             if seen.cover < 0.4:
@@ -137,9 +147,10 @@ class Detector:
         return self._move(detections.frame, box if clear else None)
 
     def confirmed(
-        self, box: Box, verdict: Verdict, seen: Candidate, expected: Box, in_view: float
+        self, box: Box, verdict: Verdict, seen: Candidate, expected: Box, size: tuple[int, int]
     ) -> float:
         """The log-odds that the followed box is on the target, which was `expected` somewhere."""
+        missed = math.log1p(self._missed / 0.2)
         return self._ledger.weigh(
             "confirmed",
             box,
@@ -147,10 +158,13 @@ class Detector:
             undrifted=clipped(verdict.log_odds, -5.0, 6.0),
             alike=clipped(seen.alike, -6.0, 6.0),
             hit=float(not self._missed),
-            missed=math.log1p(self._missed / 0.2),
+            missed=missed,
+            missed_at_edge=missed * (box.scaled(1.3, 1).share_within(*size) < 1),
+            missed_at_rest=missed * verdict.stillness,
+            strange=(not self._unmistakable) * clipped(1 - self._crowd.own.alike, 0.0, 5.0),
             stray=min(expected.sides_to(box), 1.0),
             cover=seen.cover,
-            in_view=in_view,
+            in_view=box.share_within(*size),
         )
 
     def _since(self, time: float) -> tuple[_Step, list[CameraMotion]]:

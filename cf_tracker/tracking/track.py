@@ -211,8 +211,8 @@ class Track:
             return _Located(verdict, cover, pursuit.belief)
         seen = self._judge.candidate(frame, verdict.sighting.box, cover)
         self._watch.restart(seen)
-        in_view = box.share_within(*self._size)
-        return _Located(verdict, cover, detector.confirmed(box, verdict, seen, expected, in_view))
+        belief = detector.confirmed(box, verdict, seen, expected, self._size)
+        return _Located(verdict, cover, belief)
 
     def _sort(
         self, observation: Observation, verdict: Verdict | None

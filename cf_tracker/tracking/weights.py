@@ -8,7 +8,10 @@ WEIGHTS = {
     "confirmed": {
         "bias": -4.82,
         "alike": 0.25,
-        "missed": -1.11,
+        "missed": -0.8,
+        "missed_at_edge": -1.0,
+        "missed_at_rest": -0.5,
+        "strange": -0.8,
         "in_view": 8.33,
         "continuity": 0.11,
         "undrifted": 0.05,
