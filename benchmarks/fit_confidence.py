@@ -29,7 +29,7 @@ from cf_tracker.evaluation.scenarios import LEAD_IN, stage
 from cf_tracker.recordings.mot_file import read_detections
 from cf_tracker.tracking import weights
 
-FITTED = ("alike", "recognised", "vindicated", "confirmed")
+FITTED = ("alike", "recognised", "vindicated")
 """The models that learn from crowds. `unbroken` and `undrifted` are fitted to clips alone."""
 WITH_NETWORK = tuple(name for name in weights.WEIGHTS if name.endswith("_with_network"))
 FRAMES = 560

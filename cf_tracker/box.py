@@ -65,7 +65,10 @@ class Box(NamedTuple):
 
     def share_within(self, width: int, height: int) -> float:
         """How much of the box an image of that size shows."""
-        return self.intersection(Box(0, 0, width, height)).area / self.area
+        x, y, w, h = self
+        if x >= 0 and y >= 0 and x + w <= width and y + h <= height:
+            return 1.0
+        return self.intersection(Box(0, 0, width, height)).area / (w * h)
 
     def sides_to(self, other: Box) -> float:
         """The distance between the centres, in units of this box's `side`."""
@@ -82,8 +85,11 @@ class Box(NamedTuple):
 
     def overlap(self, other: Box) -> float:
         """Intersection over union."""
+        (x, y, w, h), (left, top, width, height) = self, other
+        if not (left < x + w and x < left + width and top < y + h and y < top + height):
+            return 0.0
         common = self.intersection(other).area
-        return common / (self.area + other.area - common) if common > 0 else 0.0
+        return common / (w * h + width * height - common) if common > 0 else 0.0
 
 
 def checked_box(values: Iterable[float], width: int, height: int) -> Box:

@@ -114,6 +114,8 @@ def _checked_boxes(
     name: str, items: Iterable[Iterable[float]], frame: Frame
 ) -> tuple[list[Box], list[float]]:
     """Those that can be tracked, with their scores. A detector's slivers are no error."""
+    if isinstance(items, (tuple, list)) and not items:
+        return [], []
     if not isinstance(items, Iterable):
         raise ValueError(f"{name} must be a list of boxes, not {items!r}")
     given = list(itertools.islice(items, MAX_DETECTIONS + 1))

@@ -27,6 +27,10 @@ class Sighting(NamedTuple):
     others: Callable[[], list[Sighting]] = list
     """Gives the window's lesser peaks, the strongest first."""
 
+    def nearest_to(self, box: Box) -> Sighting:
+        """Of this peak and the lesser ones."""
+        return min([self, *self.others()], key=lambda each: box.sides_to(each.box))
+
 
 class Locator(Protocol):
     """Follows one target from frame to frame; whether to believe and learn is up to the caller."""

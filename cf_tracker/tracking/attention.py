@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
-_ALONE, _IN_COMPANY = (0.12, 2), (0.09, 1)
-"""Seconds and frames between two looks, at least."""
+from typing import NamedTuple
+
+
+class Interval(NamedTuple):
+    """The least time, and the fewest frames, between two runs of some work."""
+
+    seconds: float
+    frames: int
+
+    def has_passed(self, seconds: float, frames: int) -> bool:
+        return seconds > self.seconds and frames >= self.frames
+
+
+_ALONE, _IN_COMPANY = Interval(0.12, 2), Interval(0.09, 1)
 
 
 class Attention:
@@ -13,8 +25,8 @@ class Attention:
     def is_paid(self, elapsed: float, in_company: bool, needed: bool) -> bool:
         """Whether the next frame gets a look: when one is due, or is `needed` now."""
         self._seconds, self._frames = self._seconds + elapsed, self._frames + 1
-        seconds, frames = _IN_COMPANY if in_company else _ALONE
-        if not needed and (self._seconds <= seconds or self._frames < frames):
+        interval = _IN_COMPANY if in_company else _ALONE
+        if not (needed or interval.has_passed(self._seconds, self._frames)):
             return False
         self._seconds, self._frames = 0.0, 0
         return True

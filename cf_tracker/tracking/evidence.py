@@ -180,4 +180,4 @@ class Rater:
 
 
 def _toward(mean: Evidence, now: Evidence, rate: float) -> Evidence:
-    return Evidence(*[a + rate * (b - a) for a, b in zip(mean, now, strict=True)])
+    return Evidence._make([a + rate * (b - a) for a, b in zip(mean, now, strict=True)])

@@ -16,10 +16,12 @@ from cf_tracker.box import ONE_OBJECT, Box
 from cf_tracker.locators.interface import Sighting
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.tracking.association import Candidate, cover
+from cf_tracker.tracking.attention import Interval
 from cf_tracker.tracking.body import GAP
 from cf_tracker.tracking.crowd import Crowd, Offer
 from cf_tracker.tracking.evidence import clarity
 from cf_tracker.tracking.judge import Judge, Verdict
+from cf_tracker.tracking.models import clipped
 from cf_tracker.tracking.observation import is_held
 from cf_tracker.tracking.search import Search
 
@@ -39,12 +41,14 @@ _CLARITY = 0.3
 """That the trusted locator must see a rival with."""
 _LESSER_PEAK = -3.0
 """Log-odds against the target being any peak but the highest."""
+_UNBROKEN = 0.8
+"""Times its continuity, for the target keeping the highest one: a rival may pass behind it."""
 _NEAR, _WATCHED = 2.0, 6.0
 """Box sides within which a rival is looked for in every frame, and a look-alike now and then."""
 _REVISIT_INTERVAL, _WATCH_INTERVAL = 0.09, 0.35
 """Seconds between two looks at any rival, and at the same look-alike."""
-_SURVEY_EVERY = 0.9, 45
-"""Seconds and frames between two tiles, at least."""
+_SURVEY_EVERY = Interval(0.9, 45)
+"""Between two tiles."""
 _FIRST_TILES, _SURVEY_PEAKS = 4, 4
 
 
@@ -82,7 +86,7 @@ class Lookout:
     def __init__(self, crowd: Crowd, judge: Judge) -> None:
         self._crowd, self._judge = crowd, judge
         self._search = Search(judge.appearance)
-        self._revisited, self._surveyed = -math.inf, (-math.inf, -math.inf)
+        self._revisited, self._surveyed = -math.inf, (-math.inf, -_SURVEY_EVERY.frames)
 
     @property
     def is_busy(self) -> bool:
@@ -102,6 +106,7 @@ class Lookout:
         found: Sequence[Verdict],
         others: Sequence[Box],
         believed: bool,
+        continuity: float,
     ) -> Sorted:
         """Share this frame's boxes out. They start rivals only beside a `believed` followed box."""
         crowd, judge, time = self._crowd, self._judge, self._crowd.time
@@ -127,7 +132,7 @@ class Lookout:
 
         if not (any(pool.founders) or others or self._concerns_a_rival(pool.candidates)):
             return Sorted(followed, 0.0, found)
-        offer = self._offer(pool, len(peaks), [] if believed else finds, others)
+        offer = self._offer(pool, len(peaks), [] if believed else finds, others, continuity)
         index, seen_as, _, taken = crowd.share(offer)
         free = [
             v
@@ -150,7 +155,14 @@ class Lookout:
             for rival in self._crowd.rivals
         )
 
-    def _offer(self, pool: _Pool, peaks: int, finds: Sequence[int], others: Sequence[Box]) -> Offer:
+    def _offer(
+        self,
+        pool: _Pool,
+        peaks: int,
+        finds: Sequence[int],
+        others: Sequence[Box],
+        continuity: float,
+    ) -> Offer:
         """The target may take one of the first `peaks` candidates, or one of those `finds`."""
         crowd, time = self._crowd, self._crowd.time
         boxes, expected = [each.box for each in pool.candidates], crowd.own.course.at(time)
@@ -162,6 +174,7 @@ class Lookout:
             if not is_held(boxes[at], others, expected):
                 bids[at] = _LESSER_PEAK if 0 < at < peaks else 0.0
         if peaks and not bids[0]:
+            bids[0] = _UNBROKEN * clipped(continuity, 0.0, 5.0)
             least[0] = 0.1  # unless a rival has it, the judge says whether it is the target
         reserved = [0, *finds] if peaks else finds
         return Offer(candidates, time, False, bids, pool.founders, least, reserved)
@@ -169,8 +182,8 @@ class Lookout:
     def survey(self, frame: Frame, box: Box, founding: bool) -> None:
         """Now and then, scan a tile for things that resemble the target, which is in `box`."""
         crowd, judge = self._crowd, self._judge
-        (time, frames), (seconds, count) = self._surveyed, _SURVEY_EVERY
-        if crowd.time - time < seconds or crowd.frames - frames < count:
+        time, frames = self._surveyed
+        if not _SURVEY_EVERY.has_passed(crowd.time - time, crowd.frames - frames):
             return
         tiles, self._surveyed = 1 if crowd.frames else _FIRST_TILES, (crowd.time, crowd.frames)
         proposals = self._search.proposals(frame, (box, box), 1.0, tiles, _SURVEY_PEAKS)
@@ -215,7 +228,6 @@ class Lookout:
         for _, box in sorted(due):
             if box.share_within(*size) > 0.5 and all(box.overlap(c.box) < 0.3 for c in candidates):
                 self._revisited = time
-                best = self._judge.trusted.look(frame, box)
-                near = min((best, *best.others()), key=lambda each: box.sides_to(each.box))
+                near = self._judge.trusted.look(frame, box).nearest_to(box)
                 return near.box if clarity(near.peak, near.clutter) > _CLARITY else None
         return None

@@ -155,7 +155,7 @@ class Pursuit:
     def _look_in_place(self, frame: Frame, locator: Locator) -> Verdict:
         box = self._expected = self.motion.box
         best = locator.look(frame, box)
-        sighting = min([best, *best.others()], key=lambda each: box.sides_to(each.box))
+        sighting = best.nearest_to(box)
         if box.sides_to(sighting.box) > _SNAP:
             sighting = best._replace(box=box, offset=(0.0, 0.0))
         found = self._examiner.recognise(frame, sighting._replace(check=None))

@@ -221,13 +221,18 @@ class Track:
         frame, elapsed, _, _, others = observation
         pursuit, crowd = self._pursuit, self._crowd
         believed = verdict is not None and pursuit.belief > self._bar
+        continuity = 0.0
         if verdict and not pursuit.probation:
+            # A filter alone slides to a rival as smoothly as it stays; a network has to agree.
+            continuity = pursuit.belief * verdict.evidence.checked
             box = verdict.sighting.box
             seen, in_view = self._judge.candidate(frame, box), box.share_within(*self._size)
             pursuit.belief = self._watch.unswapped(verdict, seen, pursuit.belief, in_view)
         found = self._find(frame, verdict, elapsed)
         followed = verdict.sighting if verdict else None
-        sighting, cover, found = self._lookout.sort(frame, followed, found, others, believed)
+        sighting, cover, found = self._lookout.sort(
+            frame, followed, found, others, believed, continuity
+        )
         if crowd.exchange(crowd.time, others):
             course = crowd.own.course
             pursuit.move_to(Motion(course.box.kept_in(*self._size), course.velocity))

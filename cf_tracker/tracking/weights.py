@@ -1,7 +1,7 @@
 """The weight of each model's evidence, by name.
 
-`benchmarks/fit_confidence.py` writes this file. `unswapped`, the two `lead` models and `peak` are
-set rather than fitted; docs/benchmarks.md says why.
+`benchmarks/fit_confidence.py` writes this file. `unswapped`, `confirmed`, the two `lead` models and
+`peak` are set rather than fitted; docs/benchmarks.md says why.
 """
 
 WEIGHTS = {
