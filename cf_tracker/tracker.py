@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from cf_tracker.imaging.frames import checked_frame
 from cf_tracker.locators.interface import Locator
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
+from cf_tracker.stamps import is_gap
 from cf_tracker.tracking.camera import CameraMotion
 from cf_tracker.tracking.judge import Judge
 from cf_tracker.tracking.observation import Detections, Observation
@@ -25,6 +26,8 @@ from cf_tracker.tracking.track import Track
 
 _ASSUMED_INTERVAL = 1 / 30
 """Seconds between frames without stamps."""
+_SLOWEST_START = 1.0
+"""Seconds between frames that are taken as usual until two have been stamped."""
 _INTERVALS = 1e-4, 3600.0
 
 
@@ -41,14 +44,14 @@ class Tracker:
         self._start, self._judge = start, judge
         self._track: Track | None = None
         self._stamp: float | None = None
-        self._interval = _ASSUMED_INTERVAL
+        self._interval: float | None = None
 
     def init(self, frame: Frame, box: Iterable[float], stamp: float | None = None) -> Result:
         """Start on `box` (x, y, w, h), forgetting any earlier target. `stamp` is in seconds."""
         frame, stamp = checked_frame(frame), _checked_stamp(stamp)
         first = checked_box(box, frame.shape[1], frame.shape[0])
         self._track = Track(frame, first, self._start, self.settings, self._judge)
-        self._stamp, self._interval = stamp, _ASSUMED_INTERVAL
+        self._stamp, self._interval = stamp, None
         return Result(first, 1.0, State.TRACKING)
 
     def update(
@@ -73,12 +76,14 @@ class Tracker:
         camera = None if camera_motion is None else _checked_camera(camera_motion)
         taken = _checked_boxes("others", others, frame)[0]
         # A missing or repeated stamp, or one that goes back, counts as the usual interval.
-        elapsed = self._interval
+        usual = self._interval
+        elapsed, interrupted = usual or _ASSUMED_INTERVAL, False
         if stamp is not None and self._stamp is not None and stamp > self._stamp:
             elapsed = min(max(stamp - self._stamp, _INTERVALS[0]), _INTERVALS[1])
-            self._interval = min(elapsed, 2 * self._interval)
+            interrupted = is_gap(elapsed, usual or _SLOWEST_START)
+            self._interval = min(elapsed, 2 * (usual or _SLOWEST_START))
         self._stamp = stamp
-        return track.step(Observation(frame, elapsed, detected, camera, taken))
+        return track.step(Observation(frame, elapsed, detected, camera, taken, interrupted))
 
     def concede(self) -> Result:
         """Give up the last frame's box, because another track has the better claim to it."""
@@ -126,7 +131,7 @@ def _checked_boxes(
     for item in given:
         values: Any = item
         score = 1.0
-        if isinstance(item, Sized) and not isinstance(item, (str, bytes)) and len(item) == 5:
+        if isinstance(item, Collection) and not isinstance(item, (str, bytes)) and len(item) == 5:
             *values, score = item
             if not isinstance(score, numbers.Real) or not 0 <= score <= 1:
                 raise ValueError(f"the score of box {item!r} must be from 0 to 1")

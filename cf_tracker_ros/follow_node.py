@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import rclpy
-from geometry_msgs.msg import PoseStamped, Twist, TwistStamped, Vector3Stamped
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped, Vector3, Vector3Stamped
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
@@ -43,6 +43,8 @@ class FollowNode(Node):
         # Steady, so that the vehicle is stopped even if simulated time is not running.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(1 / settings.rate, self._steer, clock=steady)
+        self._up = self.create_publisher(Vector3, "cf_tracker/up", 1)
+        self.create_timer(1.0, self._tell_mount, clock=steady)
         self._logged = ""
         self.get_logger().info(f"disabled; {self.resolve_service_name('~/enable')} starts it")
 
@@ -54,14 +56,21 @@ class FollowNode(Node):
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         self._follower.settings = overridden(self._follower.settings, changes)
+        self._tell_mount()
+
+    def _tell_mount(self) -> None:
+        """Range by height depends on how steeply the camera looks down."""
+        x, y, z = self._follower.settings.up
+        self._up.publish(Vector3(x=x, y=y, z=z))
 
     def _on_status(self, status: TrackStatusArray) -> None:
-        tracking = any(
-            track.id == status.selected_id and track.state == TrackStatus.TRACKING
+        seen = [
+            track
             for track in status.tracks
-        )
-        stamp = stamp_from(status.header.stamp)
-        self._follower.add_status(status.selected_id, tracking, stamp, time.monotonic())
+            if track.id == status.selected_id and track.state == TrackStatus.TRACKING
+        ]
+        stamp, repeated = stamp_from(status.header.stamp), any(track.reason for track in seen)
+        self._follower.add_status(status.selected_id, bool(seen), stamp, time.monotonic(), repeated)
 
     def _on_bearing(self, message: Vector3Stamped) -> None:
         ray, stamp = message.vector, stamp_from(message.header.stamp)
@@ -82,6 +91,7 @@ class FollowNode(Node):
             response.message = str(error)
         else:
             response.success = True
+            self._tell_mount()
             self._steer()
         return response
 

@@ -7,7 +7,7 @@
     # Detectors trained on COCO send either the name or its number.
     detection_classes: ["person", "0"]
     detection_min_score: 0.6
-    # Range without a depth image. Someone shorter or crouching seems farther away than they are.
+    # Range without a depth image. Set it to your person's: someone shorter seems farther away.
     target_height: 1.7
 
 /**/follow_node:

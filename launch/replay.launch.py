@@ -27,6 +27,7 @@ def input_topics(values):
     image = values["image"] or "image"
     names = [image, f"{image}/compressed", values["camera_info"] or camera_info_topic(image)]
     names += [values[name] or name for name in ("depth", "detections")]
+    names.append("cf_tracker/up")
     if not values["box"]:
         names += ["cf_tracker/select", values["click"] or "cf_tracker/click"]
     elif values["click"]:

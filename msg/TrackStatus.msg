@@ -10,7 +10,8 @@ string id
 # From the detection or request that started the track; may be empty.
 string class_id
 uint8 state
-# Why the state is not TRACKING, for people to read.
+# Why bbox is not a new measurement, for people to read. While TRACKING it is empty, unless the
+# picture is one that the camera has sent before.
 string reason
 # The chance that bbox is on the target, from 0 to 1.
 float64 confidence

@@ -30,7 +30,7 @@ class Relay:
         self._calibrated_frame = ""
         self._next_tracks = builder.blank_tracks(0)
 
-    def on_image(self, message: Any, arrival: float = 0.0) -> bool:
+    def on_image(self, message: Any, arrival: float | None = None) -> bool:
         """A raw or compressed image. False if a newer one has overtaken it."""
         stamp = stamp_from(message.header.stamp)
         if stamp >= _END_OF_TIME:
@@ -61,6 +61,9 @@ class Relay:
     def on_camera_info(self, message: Any) -> None:
         self.pipeline.add_camera_info(message)
         self._calibrated_frame = message.header.frame_id
+
+    def on_up(self, message: Any) -> None:
+        self.pipeline.add_up((message.x, message.y, message.z))
 
     def on_depth(self, message: Any) -> None:
         self.pipeline.add_depth(decode_depth(message), stamp_from(message.header.stamp))

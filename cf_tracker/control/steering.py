@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cf_tracker.geometry.camera import Vector
-from cf_tracker.settings import Settings, setting
+from cf_tracker.geometry.mount import MountSettings
+from cf_tracker.settings import setting
 
 _OVERHEAD = 0.3
 """Sine of the angle from the vertical within which turning fades, as azimuth loses its meaning."""
 
 
 @dataclass(frozen=True)
-class FollowSettings(Settings):
+class FollowSettings(MountSettings):
     vehicle: str = setting(
         "multirotor",
         "A multirotor also moves sideways; a ground robot only drives and turns.",
@@ -32,15 +33,6 @@ class FollowSettings(Settings):
         "Height to keep above the target's centre, if max_vertical_speed allows.",
         unit="m",
         within=(0.0, 200.0),
-    )
-    camera_pitch: float = setting(
-        0.0, "How far the camera looks down; 90 is straight down.", unit="deg", within=(-90, 90)
-    )
-    camera_yaw: float = setting(
-        0.0, "How far it is turned to the left.", unit="deg", within=(-180, 180)
-    )
-    camera_roll: float = setting(
-        0.0, "How far it is rolled clockwise, seen from behind.", unit="deg", within=(-180, 180)
     )
     max_speed: float = setting(1.0, "Horizontal, either way.", unit="m/s", within=(0.0, 20.0))
     max_vertical_speed: float = setting(
@@ -75,7 +67,7 @@ def steer(
     settings: FollowSettings, bearing: Vector, point: Vector | None, last: Command, elapsed: float
 ) -> Command:
     """The command `elapsed` seconds after `last`. Both vectors are in the optical frame."""
-    x, y, _ = _in_body(settings, bearing)
+    x, y, _ = settings.in_body(bearing)
     ground = settings.vehicle == "ground"
     # A multirotor faces its camera to the target; a ground robot must face where it drives.
     facing = 0.0 if ground else math.radians(settings.camera_yaw)
@@ -87,7 +79,7 @@ def steer(
     if point is None:
         return Command(turn=turn)
 
-    goal = _velocity(settings, _in_body(settings, point))
+    goal = _velocity(settings, settings.in_body(point))
     share = settings.max_acceleration * elapsed / max(math.dist(goal, last[:3]), 1e-9)
     forward, left, up = (
         old + min(share, 1.0) * (new - old) for old, new in zip(last[:3], goal, strict=True)
@@ -107,19 +99,6 @@ def _velocity(settings: FollowSettings, target: Vector) -> Vector:
         return speed * max(math.cos(azimuth), 0.0), 0.0, 0.0
     climb = _clamped(settings.speed_gain * (z + settings.height), settings.max_vertical_speed)
     return speed * math.cos(azimuth), speed * math.sin(azimuth), climb
-
-
-def _in_body(settings: FollowSettings, optical: Vector) -> Vector:
-    x, y, z = optical[2], -optical[0], -optical[1]
-    y, z = _turned(y, z, settings.camera_roll)
-    z, x = _turned(z, x, settings.camera_pitch)
-    x, y = _turned(x, y, settings.camera_yaw)
-    return x, y, z
-
-
-def _turned(first: float, second: float, degrees: float) -> tuple[float, float]:
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return cos * first - sin * second, sin * first + cos * second
 
 
 def _clamped(value: float, limit: float) -> float:

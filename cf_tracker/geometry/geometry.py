@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import deque
 from dataclasses import dataclass
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 
 from cf_tracker.geometry.camera import Camera, Vector
 from cf_tracker.geometry.interface import GeometrySettings, TimedFrame, Tracked
-from cf_tracker.geometry.ranging import depth_by_size, depth_in
+from cf_tracker.geometry.mount import MountSettings
+from cf_tracker.geometry.outline import PEOPLE, Outline
+from cf_tracker.geometry.ranging import TOO_CLOSE, depth_by_size, depth_in
 from cf_tracker.stamps import NANOSECONDS, stamp_text
 
 DEPTH_PATIENCE = 0.5
@@ -20,6 +23,7 @@ DEPTH_PATIENCE = 0.5
 _KEPT_DEPTHS = 4
 _KEPT_SIGHTINGS = 30
 _KEPT_CAMERAS = 4
+_LEVEL = MountSettings().up
 _RECTIFIED = re.compile(r"(^|[/_])rect(ified)?([/_]|$)")
 
 
@@ -36,6 +40,8 @@ class _Sighting:
     time: float
     size: tuple[int, int]
     track: Tracked
+    whole: bool
+    """The box is believed to fit the whole target, so that its size gives a range."""
 
 
 class Geometry:
@@ -50,6 +56,8 @@ class Geometry:
         self._stamps: deque[int] = deque(maxlen=_KEPT_SIGHTINGS)
         self._newest: _Sighting | None = None
         self._depth_due = -1.0
+        self._told_up = _LEVEL
+        self._outline, self._outlined = Outline(), ("", (0, 0))
 
     def add_camera_info(self, info: Any) -> None:
         kind = self.settings.image_geometry
@@ -60,15 +68,19 @@ class Geometry:
         if len(self._cameras) > _KEPT_CAMERAS:
             del self._cameras[next(iter(self._cameras))]
 
+    def add_up(self, up: Vector) -> None:
+        length = math.hypot(*up)
+        if not 0 < length < math.inf:
+            raise ValueError(f"{up} is not a direction")
+        self._told_up = up[0] / length, up[1] / length, up[2] / length
+
     def add_depth(self, depth: NDArray[Any], stamp: int, frame: TimedFrame | None) -> None:
         """`frame` is the newest image."""
+        if frame and (cause := _misfit(depth, frame.size)):
+            raise ValueError(cause)
         self._depths.append((stamp, depth))
         if frame is None:
             return
-        (rows, columns), (width, height) = depth.shape, frame.size
-        if abs(columns * height / (rows * width) - 1) > 0.02:
-            self._depths.pop()
-            raise ValueError(f"{columns}x{rows} depth is not aligned with {width}x{height} images")
         if self._depth_due < 0 or any(self._matches(stamp, each) for each in self._stamps):
             self._depth_due = frame.time + DEPTH_PATIENCE
             self.problems.pop("depth", None)
@@ -77,16 +89,15 @@ class Geometry:
         """Note the selected `track` as of the newest `frame`, or that there is none."""
         if frame.stamp not in self._stamps:
             self._stamps.append(frame.stamp)
-        old = self._newest
-        visible = track is not None and track.visible
-        self._newest = (
-            _Sighting(frame.stamp, frame.time, frame.size, track) if track and visible else None
-        )
+        old, self._newest = self._newest, None
+        if track and track.visible:
+            known = old and (old.time, old.track) == (frame.time, track)
+            self._newest = old if known else self._sighting(frame, track)
         if track is None:
             self.problems.clear()
         if not (old and self._newest and old.track.id == self._newest.track.id):
             self._waiting.clear()
-        if self._newest and self._newest != old:
+        if self._newest and self._newest is not old:
             self._waiting.append(self._newest)
 
     def bearing(self) -> Vector | None:
@@ -114,6 +125,20 @@ class Geometry:
         while self._waiting and self._waiting[0].time <= sighting.time:
             self._waiting.popleft()
         return self._position(sighting, depth)
+
+    def _sighting(self, frame: TimedFrame, track: Tracked) -> _Sighting:
+        if self._outlined != (track.id, frame.size) or track.guessed:
+            self._outline, self._outlined = Outline(), (track.id, frame.size)
+        width, height = self.settings.target_width, self.settings.target_height
+        whole, box = not track.guessed, track.result.box
+        # With both sizes, the side that is left whole gives the nearer range.
+        if height and not width:
+            whole &= self._outline.is_whole(
+                frame.time, box.h, box.w, track.class_id.lower() in PEOPLE
+            )
+        elif width and not height:
+            whole &= self._outline.is_whole(frame.time, box.w, box.h, False)
+        return _Sighting(frame.stamp, frame.time, frame.size, track, whole)
 
     def _matches(self, first: int, second: int) -> bool:
         return abs(first - second) <= self.settings.depth_tolerance * NANOSECONDS
@@ -151,13 +176,24 @@ class Geometry:
         ray, result = self._ray(sighting), sighting.track.result
         if ray is None or ray[2] <= 0:
             return None
+        if depth is not None and (cause := _misfit(depth, sighting.size)):
+            self.problems["depth"], depth = cause, None
         z = None if depth is None else depth_in(depth, result.box, sighting.size)
-        if z is None:
-            size = self.settings.target_width, self.settings.target_height
+        if z is None and sighting.whole:
+            settings, camera = self.settings, self._cameras[sighting.size]
+            up = self._told_up if settings.up == _LEVEL else settings.up
             try:
-                z = depth_by_size(self._cameras[sighting.size], result, *size)
+                z = depth_by_size(camera, result, settings.target_width, settings.target_height, up)
             except ValueError as error:
                 self.problems["camera_info"] = str(error)
-        if z is None:
+        if z is None or z == TOO_CLOSE:
             return None
         return Position(sighting.stamp, (ray[0] * z / ray[2], ray[1] * z / ray[2], z))
+
+
+def _misfit(depth: NDArray[Any], size: tuple[int, int]) -> str:
+    """Why a depth image cannot belong to images of that width and height, if it cannot."""
+    (rows, columns), (width, height) = depth.shape, size
+    if abs(columns * height / (rows * width) - 1) <= 0.02:
+        return ""
+    return f"{columns}x{rows} depth is not aligned with {width}x{height} images"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Protocol
 
+from cf_tracker.geometry.camera import Vector
 from cf_tracker.result import Result
 
 
@@ -21,6 +22,9 @@ class GeometrySettings(Protocol):
 
     @property
     def depth_tolerance(self) -> float: ...
+
+    @property
+    def up(self) -> Vector: ...
 
 
 class TimedFrame(Protocol):
@@ -40,6 +44,13 @@ class TimedFrame(Protocol):
 class Tracked(Protocol):
     @property
     def id(self) -> str: ...
+
+    @property
+    def class_id(self) -> str: ...
+
+    @property
+    def guessed(self) -> bool:
+        """Whether the box has yet to be seen to fit its object."""
 
     @property
     def result(self) -> Result: ...

@@ -12,6 +12,7 @@ import numpy as np
 
 from cf_tracker import create_tracker, tracker_names, tracker_settings
 from cf_tracker.box import MIN_SIDE
+from cf_tracker.geometry.mount import MountSettings
 from cf_tracker.settings import Settings, setting
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ MAX_TARGETS = 32
 
 
 @dataclass(frozen=True)
-class PipelineSettings(Settings):
+class PipelineSettings(MountSettings):
     tracker: str = setting("strcf", "The tracking algorithm.", choices=tracker_names())
     preset: str = setting(
         "default",
@@ -103,7 +104,11 @@ class PipelineSettings(Settings):
         0.0, "The target's real width, for range by size; 0 if unknown.", unit="m", within=(0, 1000)
     )
     target_height: float = setting(
-        0.0, "Its real height. With both, the nearer range is taken.", unit="m", within=(0, 1000)
+        0.0,
+        "Its real height. Alone, it is that of an upright target; with both, the nearer range is "
+        "taken.",
+        unit="m",
+        within=(0, 1000),
     )
     depth_tolerance: float = setting(
         0.02,

@@ -22,6 +22,8 @@ class Detection:
     box: Box
     class_id: str = ""
     score: float = 1.0
+    guessed: bool = False
+    """Only its centre was given, as by a click."""
 
 
 def check_count(count: int) -> None:

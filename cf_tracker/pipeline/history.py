@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from cf_tracker.numeric.arrays import Frame
+from cf_tracker.pipeline.repeats import Novelty
 from cf_tracker.stamps import NANOSECONDS, stamp_text
 
 MAX_FRAMES = 600
@@ -26,6 +27,7 @@ class StampedFrame:
     """Nanoseconds, as in the image's header; zero if that is blank."""
     time: float
     """Seconds on the `Timeline`, which only goes forward."""
+    novelty: Novelty = Novelty.NEW
 
     @property
     def size(self) -> tuple[int, int]:

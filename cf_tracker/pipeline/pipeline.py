@@ -16,6 +16,7 @@ from cf_tracker.imaging.frames import checked_pixels
 from cf_tracker.pipeline.configuration import Configuration
 from cf_tracker.pipeline.detections import Detection, DetectionInbox
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame
+from cf_tracker.pipeline.repeats import Repeats
 from cf_tracker.pipeline.roster import Roster
 from cf_tracker.pipeline.selection import Selector
 from cf_tracker.pipeline.target import Track
@@ -52,7 +53,7 @@ class Pipeline:
 
     def _begin(self, configuration: Configuration) -> None:
         self._history.clear()
-        self._contrast = Contrast()
+        self._contrast, self._repeats = Contrast(), Repeats()
         self._inbox = DetectionInbox(self._history, self._warn)
         self._selector = Selector(configuration, self._history, self._inbox, self._roster)
         self._held: tuple[Box, int, str, float] | None = None
@@ -79,6 +80,11 @@ class Pipeline:
     def problems(self) -> dict[str, str]:
         """Why `camera_info` or `depth`, by those names, does not fit the images."""
         return self._geometry.problems
+
+    @property
+    def repeated_for(self) -> float:
+        """Seconds for which the camera has sent no new picture, but only old ones again."""
+        return self._repeats.seconds
 
     def bearing(self) -> Vector | None:
         """The unit ray to the selected target in the newest frame, while it is `tracking`."""
@@ -107,11 +113,12 @@ class Pipeline:
         self._geometry.settings = configuration.pipeline
         self._history.set_limits(*_history_limits(configuration))
 
-    def add_frame(self, image: NDArray[Any], stamp: int, arrival: float = 0.0) -> bool:
+    def add_frame(self, image: NDArray[Any], stamp: int, arrival: float | None = None) -> bool:
         """Advance every track, and return False if a newer frame has overtaken this one.
 
         `image` is kept, so the caller must not write to it afterwards. `arrival`, in seconds on
-        any steady clock, stands in for a zero stamp. Deep pixels are mapped to eight bits.
+        any steady clock, tells a gap from a step of the camera's clock, and stands in for a zero
+        stamp. Deep pixels are mapped to eight bits.
         """
         image = checked_pixels(image)
         step = self._timeline.advance(stamp, arrival)
@@ -124,8 +131,9 @@ class Pipeline:
         elif step is not Step.ONWARD:
             self._inbox.expire()
         followed = [target.track.result for target in self._roster]
-        image = self._contrast.to_bytes(image, self._timeline.time, followed)
-        frame, first = StampedFrame(image, stamp, self._timeline.time), not self._history
+        time, first = self._timeline.time, not self._history
+        novelty = self._repeats.novelty(image, time)
+        frame = StampedFrame(self._contrast.to_bytes(image, time, followed), stamp, time, novelty)
         self._history.add(frame)
         fresh = self._inbox.release()
         if fresh:
@@ -146,6 +154,10 @@ class Pipeline:
     def add_camera_info(self, info: Any) -> None:
         """Take the fields of a `sensor_msgs/CameraInfo`. The latest valid one for a size holds."""
         self._geometry.add_camera_info(info)
+
+    def add_up(self, up: Vector) -> None:
+        """Take the upward direction in the optical frame. It serves while no mount is set."""
+        self._geometry.add_up(up)
 
     def add_depth(self, depth: NDArray[Any], stamp: int) -> None:
         """Take an aligned image from `decode_depth`. It may come before or after its frame."""

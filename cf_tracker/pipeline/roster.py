@@ -11,7 +11,7 @@ from cf_tracker import State
 from cf_tracker.box import ONE_OBJECT, Box
 from cf_tracker.pipeline.configuration import MAX_TARGETS
 from cf_tracker.pipeline.detections import Detection
-from cf_tracker.pipeline.history import MAX_FRAMES, FrameHistory, StampedFrame
+from cf_tracker.pipeline.history import FrameHistory, StampedFrame
 from cf_tracker.pipeline.target import Target, Track
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ ENDED_SHOWN_FOR = 1.0
 
 CATCH_UP = 4
 """Old frames that late starters share in each new frame; each gets at least one."""
+CATCH_UP_ALONE = 32
+"""The same for a lone target, also at its start. It bounds how long a stop can be kept waiting."""
 
 _NEIGHBOURHOOD = 3.0
 """Box sides within which a visible target is told of the others."""
@@ -72,15 +74,14 @@ class Roster:
         inform(target)
         target.backlog.extend(self._history.after(frame))
         if len(self) == 1:
-            # Nobody is kept waiting.
-            target.advance(MAX_FRAMES)
+            target.advance(CATCH_UP_ALONE)
         return target
 
     def advance(self, frame: StampedFrame) -> None:
         while self._ended and frame.time - self._ended[0][0] > ENDED_SHOWN_FOR:
             self._ended.popleft()
         behind = sum(bool(target.backlog) for target in self)
-        steps = 1 + max(CATCH_UP // max(behind, 1), 1)
+        steps = 1 + (CATCH_UP_ALONE if len(self) == 1 else max(CATCH_UP // max(behind, 1), 1))
         for target in self:
             target.backlog.append(frame)
         held = {target: target.expected_in(frame) for target in self}

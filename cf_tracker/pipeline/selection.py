@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from cf_tracker.box import ONE_OBJECT, Box, checked_box
 from cf_tracker.pipeline.configuration import Configuration
@@ -33,7 +34,7 @@ class Selector:
         """Select the target in `start.box`, and return its id."""
         box = checked_box(tuple(start.box), *frame.size)
         target = self._running(frame, lambda seen: seen.overlap(box) > ONE_OBJECT)
-        return self._select(target or self._add(frame, Detection(box, start.class_id)))
+        return self._select(target or self._add(frame, replace(start, box=box)))
 
     def start_on_detection(self) -> str:
         settings = self.configuration.pipeline
@@ -62,7 +63,7 @@ class Selector:
             if under and frame.size == newest.size:
                 return self.start(frame, min(under, key=lambda each: each.box.area))
         side = settings.click_size
-        return self.start(newest, Detection(Box.from_centre(x, y, side, side)))
+        return self.start(newest, Detection(Box.from_centre(x, y, side, side), guessed=True))
 
     def hold_back(self) -> None:
         """Let no detection start a track until a request has succeeded."""

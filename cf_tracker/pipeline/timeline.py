@@ -6,14 +6,14 @@ import statistics
 from collections import deque
 from enum import Enum, auto
 
-from cf_tracker.stamps import NANOSECONDS
+from cf_tracker.stamps import NANOSECONDS, is_gap
 
 _FIRST_INTERVAL = 1 / 30
 _LONGEST_INTERVAL = 1.0
 
-_JUMP_SECONDS = 0.3
-_JUMP_INTERVALS = 4
-"""A change of stamp that is beyond both, either way, is a jump."""
+_SHORT = 2.0
+"""Seconds. Arrival is too unsteady to contradict stamps about a gap that is shorter."""
+_FASTEST_PLAYBACK = 10.0
 
 
 class Step(Enum):
@@ -27,35 +27,55 @@ class Step(Enum):
 
 
 class Timeline:
-    """Follows the stamps while they are plausible, and adds the usual interval when they are not.
+    """Follows the stamps, unless the times of arrival show that the camera's clock has stepped.
 
-    It does not ask the time of arrival which is which, because a replay must decide the same.
+    Stamps that jump while images keep arriving are a step of the clock. Stamps that run on after a
+    silence are a paused recording. Only if both jump has the camera been away.
     """
 
     def __init__(self) -> None:
-        self.time = 0.0
-        """Seconds, of the last frame that was not overtaken."""
+        self._nanoseconds = 0
         self._last: int | None = None
+        self._arrived: float | None = None
         self._intervals: deque[float] = deque(maxlen=5)
+        self._waits: deque[float] = deque(maxlen=5)
         self._overtaken = False
 
-    def advance(self, stamp: int, arrival: float) -> Step:
-        """Take the next frame. `arrival`, in seconds, stands in for a zero `stamp`."""
-        now = stamp or round(arrival * NANOSECONDS)
+    @property
+    def time(self) -> float:
+        """Seconds, of the last frame that was not overtaken."""
+        return self._nanoseconds / NANOSECONDS
+
+    def advance(self, stamp: int, arrival: float | None) -> Step:
+        """Take the next frame. `arrival`, in seconds, also stands in for a zero `stamp`."""
+        now = stamp or round((arrival or 0.0) * NANOSECONDS)
         if self._last is None:
-            self._last = now
+            self._last, self._arrived = now, arrival
             return Step.ONWARD
         change = (now - self._last) / NANOSECONDS
         usual = statistics.median_low(self._intervals or [_FIRST_INTERVAL])
-        jumped = abs(change) > max(_JUMP_SECONDS, _JUMP_INTERVALS * usual)
+        jumped = is_gap(abs(change), usual)
         # A second old stamp in a row is no accident of delivery: the clock was set back a little.
         self._overtaken = change < 0 and not jumped and not self._overtaken
         if self._overtaken:
             return Step.OVERTAKEN
+        waited = None if arrival is None or self._arrived is None else arrival - self._arrived
+        if change > 1e-6 and not (jumped and self._has_stepped(change, waited, usual)):
+            self._nanoseconds += now - self._last
+        else:
+            passed = waited if waited and waited > _SHORT else max(usual, 1e-3)
+            self._nanoseconds += round(passed * NANOSECONDS)
         if change > 0:
             self._intervals.append(min(change, _LONGEST_INTERVAL))
-        self._last = now
-        self.time += change if change > 1e-6 and not jumped else max(usual, 1e-3)
+            self._waits.append(waited or 0.0)
+        self._last, self._arrived = now, arrival
         if jumped:
             return Step.JUMPED_AHEAD if change > 0 else Step.JUMPED_BACK
         return Step.ONWARD
+
+    def _has_stepped(self, change: float, waited: float | None, usual: float) -> bool:
+        """Whether far less time has passed than the stamps say, at the speed of playback."""
+        if waited is None or change <= _SHORT:
+            return False
+        pace = statistics.median_low(self._waits or [usual]) / usual
+        return waited < change * min(max(pace, 1 / _FASTEST_PLAYBACK), 1.0) / 2

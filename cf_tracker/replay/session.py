@@ -18,6 +18,9 @@ from cf_tracker.stamps import NANOSECONDS
 Publish = Callable[[str, int, Any], object]
 """Takes an output's name, the time of recording of the input that caused it, and a message."""
 
+_STANDING = ("camera_info", "up")
+"""Inputs that hold until the next message, whatever the frame."""
+
 
 class Replay(PipelineRun):
     """Like the node, it counts and skips a message that it cannot use."""
@@ -32,7 +35,7 @@ class Replay(PipelineRun):
         detector: Detector | None = None,
     ) -> None:
         """`topics` are by input. Nothing is tracked until `start` seconds after the first image."""
-        late_inputs = bool(topics.keys() - {"image", "camera_info"})
+        late_inputs = bool(topics.keys() - {"image", *_STANDING})
         camera = topics["image"].removesuffix("/compressed")
         super().__init__(configuration, detector, late_inputs, camera)
         self._bag, self._topics, self._start = bag, topics, round(start * NANOSECONDS)
@@ -54,7 +57,7 @@ class Replay(PipelineRun):
                 if name == "image":
                     self.frames += 1
                     begin = record.time + self._start if begin is None else begin
-                if name != "camera_info" and (begin is None or record.time < begin):
+                if name not in _STANDING and (begin is None or record.time < begin):
                     continue
                 if name == "image":
                     yield self._on_image(record)

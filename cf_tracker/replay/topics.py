@@ -19,6 +19,7 @@ _KINDS = {
     "detections": (types.DETECTIONS,),
     "select": (types.DETECTION,),
     "click": (types.POINT,),
+    "up": (types.VECTOR,),
 }
 INPUTS = tuple(_KINDS)
 
@@ -78,7 +79,7 @@ def _likely(
         return [topic for topic in fitting if _ALIGNED_DEPTH.search(topic) and topic != image]
     if name == "detections":
         return [topic for topic in fitting if not _is_our_output(topic, topics)]
-    ends = ("/select",) if name == "select" else ("/click", "_mouse_left")
+    ends = ("/click", "_mouse_left") if name == "click" else (f"/{name}",)
     return [topic for topic in fitting if topic.endswith(ends)]
 
 

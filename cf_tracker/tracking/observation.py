@@ -28,6 +28,8 @@ class Observation(NamedTuple):
     camera: CameraMotion | None = None
     others: Sequence[Box] = ()
     """Objects that other tracks hold."""
+    interrupted: bool = False
+    """Many frames are missing, so the target has been unseen for `elapsed`."""
 
 
 def is_held(

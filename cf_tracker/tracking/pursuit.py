@@ -62,6 +62,8 @@ class Pursuit:
         """Log-odds that the box is on the target, by this pursuit's own evidence."""
         self.number = 0
         """Changes whenever the box is moved to another object."""
+        self.interrupted = False
+        """Set after a long gap in the frames, so that the next box goes on trial."""
         self._expected, self._placed = box, False
         self._turned = self._angle = 0.0
 
@@ -98,11 +100,12 @@ class Pursuit:
 
     def settle(self, frame: Frame, verdict: Verdict, elapsed: float) -> Verdict | None:
         """Set the belief in this frame's box, or drop it."""
+        interrupted, self.interrupted = self.interrupted, False
         if self._placed:
             self.belief = min(verdict.log_odds, DOUBT)
             return verdict
         self.belief = min(verdict.log_odds, verdict.unbroken)
-        if self.probation or verdict.unbroken < _JOLT:
+        if self.probation or interrupted or verdict.unbroken < _JOLT:
             anew = self._examiner.recognise(frame, verdict.sighting).log_odds
             self.probation = self.probation or Probation(anew)
             self.probation.learn(anew, verdict.stillness, elapsed)

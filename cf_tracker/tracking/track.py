@@ -42,6 +42,8 @@ _LEAST = -50.0
 
 _AN_INSTANT = 1e-6
 """Seconds."""
+_UNWATCHED = 1.0
+"""Seconds without frames, in which something else may have taken the target's place."""
 _ELSEWHERE = 0.25
 """A box that overlaps the target's predicted one by less has left it."""
 
@@ -92,6 +94,12 @@ class Track:
         if self._phase is Phase.GIVEN_UP and self._settings.recover:
             return self._result
         frame, elapsed = observation.frame, observation.elapsed
+        if observation.interrupted:
+            if self._unseen + elapsed > self._settings.give_up_after:
+                self._phase = Phase.GIVEN_UP
+                if self._settings.recover:
+                    return self._report(None, None, self._crowd.lead, False)
+            self._pursuit.interrupted = elapsed > _UNWATCHED
         self._advance(observation)
         if self._settings.recover:
             verdict, cover, belief = self._locate(observation)
@@ -125,7 +133,7 @@ class Track:
 
     def _advance(self, observation: Observation) -> None:
         """Move everything on to a new frame, before looking at it."""
-        frame, elapsed, detections, given, others = observation
+        frame, elapsed, detections, given, others, _ = observation
         pursuit, recover = self._pursuit, self._settings.recover
         self._judge.next_frame()
         needed = recover and bool(
@@ -167,7 +175,7 @@ class Track:
         return CameraMotion(xx=x, yy=y)
 
     def _locate(self, observation: Observation) -> _Located:
-        frame, elapsed, detections, _, others = observation
+        frame, elapsed, detections, _, others, _ = observation
         pursuit, detector, crowd = self._pursuit, self._detector, self._crowd
         reported = self._phase in REPORTED
         if detections and detections.age and detector.take(detections, others, reported):
@@ -218,7 +226,7 @@ class Track:
         self, observation: Observation, verdict: Verdict | None
     ) -> tuple[Verdict | None, Sequence[Verdict], bool, float]:
         """With no detector: the followed box, the finds, whether a rival has it, and its cover."""
-        frame, elapsed, _, _, others = observation
+        frame, elapsed, others = observation.frame, observation.elapsed, observation.others
         pursuit, crowd = self._pursuit, self._crowd
         believed = verdict is not None and pursuit.belief > self._bar
         continuity = 0.0

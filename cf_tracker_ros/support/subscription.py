@@ -27,14 +27,18 @@ class MatchingSubscription:
         depth: int,
         reliability: str = "auto",
         may_be_latched: bool = False,
+        raw: bool = False,
     ) -> None:
-        """`may_be_latched` also fetches what a transient-local publisher sent before."""
+        """`may_be_latched` also fetches what a transient-local publisher sent before.
+
+        With `raw`, the callback gets each message's bytes.
+        """
         self.topic: str = node.resolve_topic_name(topic)
         self.published_types: set[str] = set()
         """Of the topic's publishers, as of the last match."""
         self._node = node
         self._arguments = message_type, topic, callback
-        self._depth = depth
+        self._depth, self._raw = depth, raw
         self._automatic = reliability == "auto"
         self._may_be_latched = may_be_latched
         self._reliable, self._latched = reliability != "best_effort", False
@@ -68,4 +72,6 @@ class MatchingSubscription:
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
         # The default handlers warn of mismatches that we mend, and are polled before every frame.
         events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        return self._node.create_subscription(*self._arguments, qos, event_callbacks=events)
+        return self._node.create_subscription(
+            *self._arguments, qos, event_callbacks=events, raw=self._raw
+        )

@@ -11,6 +11,8 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from cf_tracker.pipeline import Pipeline
+from cf_tracker.pipeline.repeats import FROZEN_AFTER
+from cf_tracker.pipeline.target import FROZEN
 from cf_tracker.stamps import NANOSECONDS
 from cf_tracker_ros.support.publisher import create_publisher
 from cf_tracker_ros.tracker.inputs import QUIET, Input, Inputs
@@ -61,6 +63,12 @@ class Diagnostics:
         values["targets"] = str(sum(not track.ended for track in pipeline.tracks))
         if outage:
             problems["image"] = outage
+        elif pipeline.repeated_for > FROZEN_AFTER:
+            problems["frozen"] = (
+                f"{inputs.image.topic} has repeated the same picture for "
+                f"{pipeline.repeated_for:.0f} s: the camera is frozen, or a simulation is at rest"
+            )
+        failed = outage or any(track.reason == FROZEN for track in pipeline.tracks)
         for name, each in inputs.by_name.items():
             values[name] = f"{each.topic}: {each.used} used, {each.refused} refused"
             cause = self._fault(name, each, pipeline) or pipeline.problems.get(name)
@@ -76,7 +84,7 @@ class Diagnostics:
             problems["pipeline"] = self._warning
         level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
         status = DiagnosticStatus(
-            level=DiagnosticStatus.ERROR if outage else level,
+            level=DiagnosticStatus.ERROR if failed else level,
             name=f"{self._node.get_fully_qualified_name().lstrip('/')}: tracking",
             hardware_id=inputs.image.topic,
             message="; ".join(problems.values()) or "OK",

@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from geometry_msgs.msg import Point
+from geometry_msgs.msg import Point, Vector3
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from vision_msgs.msg import Detection2D, Detection2DArray
 
@@ -20,6 +21,9 @@ from cf_tracker_ros.tracker.settings import NodeSettings
 
 QUIET = 5.0
 """Seconds between repeats of a complaint, and for which one is remembered."""
+
+MAX_DETECTION_BYTES = 2 << 20
+"""Unpacking a larger message would keep images and stops waiting for seconds."""
 
 
 class Input:
@@ -63,8 +67,22 @@ class Input:
 
 class Inputs:
     def __init__(
-        self, node: Node, settings: NodeSettings, relay: Relay, on_image: Callable[[Any], None]
+        self,
+        node: Node,
+        settings: NodeSettings,
+        relay: Relay,
+        on_image: Callable[[Any], None],
+        admit: Callable[[], None],
     ) -> None:
+        """`admit` refuses a request for a target by raising a ValueError."""
+
+        def request(handle: Callable[[Any], None]) -> Callable[[Any], None]:
+            def admitted(message: Any) -> None:
+                admit()
+                handle(message)
+
+            return admitted
+
         image = image_topic(node)
         compressed = settings.image_transport == "compressed"
         # A queue of one: a frame that is overtaken while we work is dropped, not delayed.
@@ -89,9 +107,17 @@ class Inputs:
                 may_be_latched=True,
             ),
             "depth": Input(node, Image, "depth", relay.on_depth, depth=2),
-            "detections": Input(node, Detection2DArray, "detections", relay.on_detections, depth=5),
-            "select": Input(node, Detection2D, "~/select", relay.on_select, depth=10),
-            "click": Input(node, Point, "~/click", relay.on_click, depth=10),
+            "detections": Input(
+                node,
+                Detection2DArray,
+                "detections",
+                lambda data: relay.on_detections(_unpacked(data)),
+                depth=5,
+                raw=True,
+            ),
+            "select": Input(node, Detection2D, "~/select", request(relay.on_select), depth=10),
+            "click": Input(node, Point, "~/click", request(relay.on_click), depth=10),
+            "up": Input(node, Vector3, "~/up", relay.on_up, depth=1),
         }
         self._turns = itertools.cycle(self.by_name.values())
 
@@ -102,6 +128,15 @@ class Inputs:
     def close(self) -> None:
         for each in self.by_name.values():
             each.subscription.close()
+
+
+def _unpacked(data: bytes) -> Any:
+    if len(data) > MAX_DETECTION_BYTES:
+        raise ValueError(
+            f"{len(data) / 2**20:.1f} MB of detections in one message are over the limit of "
+            f"{MAX_DETECTION_BYTES >> 20} MB"
+        )
+    return deserialize_message(data, Detection2DArray)
 
 
 def image_topic(node: Node) -> str:

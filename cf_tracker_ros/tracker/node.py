@@ -54,7 +54,7 @@ class TrackerNode(LifecycleNode):
         }
         self._debug_image = DebugImage(self)
         self._diagnostics = Diagnostics(self)
-        self._tracking_services = TrackingServices(self, self._active_pipeline)
+        self._tracking_services = TrackingServices(self, self._active_relay)
         self._status_at = 0.0
         self._logged: dict[str, bool] = {}
         # Steady, so that the watchdog goes on when simulated time is paused or absent.
@@ -85,7 +85,8 @@ class TrackerNode(LifecycleNode):
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         assert self._relay is not None
-        self._inputs = Inputs(self, self._settings, self._relay, self._on_image)
+        admit = self._tracking_services.admit
+        self._inputs = Inputs(self, self._settings, self._relay, self._on_image, admit)
         name = self._configuration.pipeline.tracker
         self.get_logger().info(f"ready: {name} on {self._inputs.image.topic}")
         return TransitionCallbackReturn.SUCCESS
@@ -134,10 +135,10 @@ class TrackerNode(LifecycleNode):
             configuration.rehearse()
         self._values, self._settings, self._configuration = values, settings, configuration
 
-    def _active_pipeline(self) -> Pipeline:
+    def _active_relay(self) -> Relay:
         if self._inputs is None or self._relay is None:
             raise ValueError("the node is not active")
-        return self._relay.pipeline
+        return self._relay
 
     def _publish(self, name: str, message: Any) -> None:
         self._outputs[name].publish(message)

@@ -9,39 +9,11 @@ from hypothesis import strategies as st
 
 from cf_tracker.control.follower import Follower
 from cf_tracker.control.steering import Command, FollowSettings, steer
-from test.control.world import FOCAL, World
-from test.pipeline.footage import camera_info, pipeline_with, stamp
+from test.control.flight import RATE, Flight
+from test.pipeline.footage import stamp
 
-RATE = 20
 AHEAD = (0.0, 0.0, 1.0)
 FAR = (0.0, 0.0, 20.0)
-
-
-class Flight:
-    def __init__(self, pitch, altitude, target, size=1.0, **settings):
-        self.world, self.index = World(pitch, altitude, target), 0
-        self.pipeline = pipeline_with(initial_box=list(self.world.box()), target_width=size)
-        self.pipeline.add_camera_info(camera_info(focal=FOCAL))
-        self.follower = Follower(FollowSettings(camera_pitch=pitch, **settings))
-        assert self.fly(0.2) == [None] * 4
-        self.follower.enable(self.index / RATE)
-
-    def fly(self, seconds, walk=(0.0, 0.0)):
-        commands = []
-        for _ in range(round(seconds * RATE)):
-            self.index += 1
-            now, at = self.index / RATE, stamp(self.index, RATE)
-            self.pipeline.add_frame(self.world.picture(), at)
-            tracking = self.pipeline.tracks[0].visible
-            self.follower.add_status(self.pipeline.selected_id, tracking, at, now)
-            if ray := self.pipeline.bearing():
-                self.follower.add_bearing(ray, at, now)
-            if position := self.pipeline.take_position():
-                self.follower.add_position(position.point, position.stamp, now)
-            commands.append(self.follower.command(now, at))
-            self.world.move(commands[-1] or Command(), 1 / RATE)
-            self.world.target[:2] += [speed / RATE for speed in walk]
-        return commands
 
 
 @pytest.mark.parametrize(

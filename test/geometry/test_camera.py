@@ -71,5 +71,5 @@ def test_any_calibration_is_refused_or_gives_a_unit_ray_and_a_finite_range(info,
     with contextlib.suppress(ValueError):
         camera = Camera.from_info(info, rectified=False)
         assert math.hypot(*camera.ray(x, y)) == pytest.approx(1)
-        depth = depth_by_size(camera, result, 0.5, 1.7)
+        depth = depth_by_size(camera, result, 0.5, 1.7, (0, -1, 0))
         assert depth is None or 0 < depth < math.inf

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from cf_tracker import Box, Result, State
 from cf_tracker.geometry.camera import Camera
-from cf_tracker.geometry.ranging import depth_by_size, depth_in
+from cf_tracker.geometry.mount import MountSettings
+from cf_tracker.geometry.outline import Outline
+from cf_tracker.geometry.ranging import TOO_CLOSE, depth_by_size, depth_in
 from test.pipeline.footage import SCENE, camera_info, lose_target, pipeline_with, play, stamp
 
 LENSES = [
@@ -20,6 +22,7 @@ LENSES = [
     ("equidistant", [0.0] * 4),
 ]
 BOX = Box(140, 90, 40, 60)
+UP = (0, -1, 0)
 
 
 def following(topic="/front/image", **values):
@@ -116,12 +119,12 @@ def test_a_known_size_gives_a_position_once_a_frame_and_only_while_tracking():
 
 def test_a_clipped_or_hidden_box_gives_no_range_by_size():
     camera, result = Camera.from_info(camera_info(), False), Result(BOX, 1.0, State.TRACKING)
-    assert depth_by_size(camera, result, 0, 1.8) == pytest.approx(9)
-    assert depth_by_size(camera, result, 0.8, 1.8) == pytest.approx(6)
-    assert depth_by_size(camera, dataclasses.replace(result, partly_hidden=True), 1, 1) is None
+    assert depth_by_size(camera, result, 0, 1.8, UP) == pytest.approx(9)
+    assert depth_by_size(camera, result, 0.8, 1.8, UP) == pytest.approx(6)
+    assert depth_by_size(camera, dataclasses.replace(result, partly_hidden=True), 1, 1, UP) is None
     for move in [(-140, 0), (140, 0), (0, -95), (0, 90)]:
         clipped = dataclasses.replace(result, box=BOX.moved(*move))
-        assert depth_by_size(camera, clipped, 1, 1) is None
+        assert depth_by_size(camera, clipped, 1, 1, UP) is None
 
 
 @pytest.mark.parametrize("hole", [0, np.nan, np.inf])
@@ -189,3 +192,63 @@ def test_misconfigured_depth_is_named():
         play(pipeline, [index]).add_depth(flat(5), stamp(index + 1000))
         assert pipeline.take_position() is None
     assert "depth_tolerance" in pipeline.problems["depth"]
+
+
+@pytest.mark.parametrize("hole", [0, np.nan, -np.inf])
+@pytest.mark.parametrize("missing", [0.3, 0.5, 0.75])
+def test_the_wall_behind_a_target_without_depth_is_not_its_range(hole, missing):
+    depth = flat(9)
+    depth[90:150, 140 : 150 + round(20 * missing)] = hole
+    assert depth_in(depth, BOX, (320, 240)) in (None, TOO_CLOSE)
+
+
+def test_a_target_that_is_too_close_for_the_depth_camera_has_no_range_by_size_either():
+    pipeline = following(target_height=5.0)
+    pipeline.add_depth(flat(-np.inf), stamp(0))
+    assert pipeline.take_position() is None
+
+
+def test_depth_that_came_before_the_first_image_is_checked_too():
+    pipeline = pipeline_with(initial_box=list(SCENE.box(0)))
+    pipeline.add_camera_info(camera_info())
+    pipeline.add_depth(flat(4, (10, 500)), stamp(0))
+    assert play(pipeline, [0]).take_position() is None
+    assert pipeline.problems["depth"] == "500x10 depth is not aligned with 320x240 images"
+
+
+@given(st.floats(-50, 50), st.floats(-10, 10), st.floats(3, 30), st.sampled_from([0, 180]))
+def test_an_upright_targets_range_by_height_is_never_too_far(pitch, off_axis, distance, roll):
+    mount = MountSettings(camera_pitch=pitch, camera_roll=roll)
+    to_optical = np.array([mount.in_body(axis) for axis in np.eye(3)])
+    drop = distance * math.tan(math.radians(pitch + off_axis))
+    ends = np.array([(distance, 0, 0.85 - drop), (distance, 0, -0.85 - drop)]) @ to_optical.T
+    top, bottom = sorted(120 + 300 * ends[:, 1] / ends[:, 2])
+    result = Result(Box(150, top, 20, bottom - top), 1.0, State.TRACKING)
+    depth = depth_by_size(Camera.from_info(camera_info(), False), result, 0, 1.7, mount.up)
+    if depth is None:
+        assert abs(pitch + off_axis) > 55 or top < 3 or bottom > 237
+    else:
+        assert 0.85 < depth / ends[:, 2].mean() < 1.01
+
+
+def test_the_trackers_own_mount_counts_before_the_one_it_is_told():
+    def depth(told, **values):
+        pipeline = following(target_height=1.7, **values)
+        pipeline.add_up(MountSettings(camera_pitch=told).up)
+        return pipeline.take_position().point[2]
+
+    assert depth(45) == pytest.approx(depth(10, camera_pitch=45))
+    assert depth(45) < 0.8 * depth(0)
+    with pytest.raises(ValueError, match="not a direction"):
+        following().add_up((0.0, math.nan, 0.0))
+
+
+def test_a_box_that_loses_one_side_is_not_whole_but_one_that_recedes_is():
+    def wholeness(boxes):
+        outline = Outline()
+        return [outline.is_whole(i / 10, h, w, False) for i, (w, h) in enumerate(boxes)]
+
+    assert all(wholeness((50 * 0.95**i, 80 * 0.95**i) for i in range(30)))
+    assert all(wholeness((40 + 15 * math.sin(i), 100) for i in range(30)))
+    hidden = wholeness([(50, 80)] * 5 + [(50, 45)] * 40 + [(30, 48)])
+    assert hidden == [True] * 5 + [False] * 40 + [True]

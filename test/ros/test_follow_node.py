@@ -4,12 +4,12 @@ import signal
 import time
 
 import pytest
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import PoseStamped, Twist
 from sensor_msgs.msg import CameraInfo
 from std_srvs.srv import SetBool
 
 from cf_tracker_ros.support.conversions import image_message
-from test.control.world import FOCAL, World
+from test.control.world import FOCAL, PersonWorld, World
 from test.ros.robot import camera_info_message
 
 STEP = 0.05
@@ -23,9 +23,10 @@ class Vehicle:
         self.commands = robot.listen(Twist, "cmd_vel")
         self.calibration = robot.publisher(CameraInfo, "camera_info")
 
-    def step(self):
+    def step(self, picture=None):
         self.calibration.publish(camera_info_message(focal=FOCAL))
-        self.robot.show(image_message(self.world.picture(), time.time_ns()))
+        picture = self.world.picture() if picture is None else picture
+        self.robot.show(image_message(picture, time.time_ns()))
         if self.commands:
             linear, angular = self.commands[-1].linear, self.commands[-1].angular
             self.world.move((linear.x, linear.y, linear.z, angular.z), STEP)
@@ -88,6 +89,30 @@ def test_a_flight_from_enabling_to_shutdown(spawn_node, connect):
     vehicle.assert_stops_then_falls_silent()
     assert "disabled: shutting down" in follower.log()
     assert "Traceback" not in follower.log()
+
+
+def test_a_picture_that_never_changes_stops_the_vehicle(spawn_node, connect):
+    follower = spawn_node("follow_node", camera_pitch=45, distance=4)
+    robot = connect(spawn_node(target_width=1.0))
+    vehicle = Vehicle(robot)
+    picture = vehicle.world.picture()
+    vehicle.step(picture)
+    assert robot.start(vehicle.world.box()).success
+    robot.wait("control", lambda: vehicle.step(picture) or vehicle.enable().success)
+    robot.wait("a hold", lambda: vehicle.step(picture) or "does not change" in follower.log())
+    robot.wait("zero", lambda: vehicle.step(picture) or vehicle.commands[-1:] == [Twist()])
+
+
+def test_the_tracker_learns_the_mount_from_the_follower(spawn_node, connect):
+    spawn_node("follow_node", camera_pitch=45)
+    robot = connect(spawn_node(target_height=1.7))
+    vehicle, poses = Vehicle(robot), robot.listen(PoseStamped, "cf_tracker/pose")
+    world = vehicle.world = PersonWorld(45, 6, (5, 0))
+    vehicle.step()
+    assert robot.start(world.box(), class_id="person").success
+    true_depth = world.in_camera((0, 0, 0.85))[2]
+    vehicle.fly_until("a range", lambda: poses and poses[-1].pose.position.z < true_depth)
+    assert poses[-1].pose.position.z > 0.75 * true_depth
 
 
 def test_a_bad_parameter_ends_the_follower_with_one_line(spawn_node):

@@ -4,6 +4,7 @@ import itertools
 import math
 import signal
 import sys
+import threading
 
 import cv2
 import numpy as np
@@ -20,9 +21,10 @@ from cf_tracker.bridges.messages import box_from, stamp_from
 from cf_tracker.imaging.encodings import decode
 from cf_tracker.pipeline import Detection
 from cf_tracker_ros.msg import TrackStatus
+from cf_tracker_ros.srv import StartTracking
 from cf_tracker_ros.support.conversions import MESSAGES, image_message
 from test.pipeline.footage import ELSEWHERE, SCENE, frame, stamp
-from test.ros.robot import camera_info_message, scene_image
+from test.ros.robot import camera_info_message, detections_message, scene_image
 
 FIRST_BOX = str(list(SCENE.box(0))).replace(" ", "")
 
@@ -166,3 +168,44 @@ def test_a_lifecycle_manager_can_drive_the_node(spawn_node, connect):
     assert len(ids - {""}) == 2
     assert change("unconfigured_shutdown")
     assert robot.ask(GetState, "cf_tracker/get_state").current_state.label == "finalized"
+
+
+def test_a_stop_cancels_the_starts_that_were_asked_for_before_it(spawn_node, connect):
+    robot = connect(spawn_node(initial_box=FIRST_BOX))
+    robot.show(scene_image(0))
+    client = robot.node.create_client(StartTracking, "cf_tracker/start")
+    target = MESSAGES.detection(MESSAGES.header(stamp(1)), Detection(SCENE.box(1)))
+    assert not robot.call(client, StartTracking.Request(use_detection=True)).success
+    assert not robot.stop("no such track").success
+    # The node finds all four calls waiting, as it would after a long callback.
+    robot.process.send_signal(signal.SIGSTOP)
+    starts = [client.call_async(StartTracking.Request(target=target)) for _ in range(3)]
+    threading.Timer(0.3, robot.process.send_signal, [signal.SIGCONT]).start()
+    assert robot.stop().message.startswith("stopped")
+    replies = [robot.wait("a reply", each.result) for each in starts]
+    assert {(each.success, each.message) for each in replies} == {(False, "cancelled by a stop")}
+    assert not robot.show(scene_image(1)).selected_id
+    assert robot.start(SCENE.box(1)).success
+
+
+def test_a_frozen_camera_is_named_and_gives_no_boxes(spawn_node, connect):
+    robot = connect(spawn_node(initial_box=FIRST_BOX, give_up_after=1e6))
+    frozen = health_when(robot, "has repeated the same picture")
+    for index in range(5):
+        assert robot.track(scene_image(index)).detections
+    indices = itertools.count(5)
+
+    def repeat():
+        return robot.track(image_message(frame(4), stamp(next(indices))))
+
+    robot.wait("diagnostics", lambda: repeat() and frozen())
+    assert not repeat().detections
+    assert robot.statuses[-1].tracks[0].reason.startswith("the camera is frozen")
+
+
+def test_a_huge_message_of_detections_is_refused_before_it_is_unpacked(spawn_node, connect):
+    robot = connect(spawn_node())
+    message = detections_message(stamp(0), [Detection(ELSEWHERE, "x" * 3_000_000)])
+    with robot.repeating(robot.detector, message):
+        robot.wait_for_log("over the limit of 2 MB")
+    assert not robot.show(scene_image(0)).tracks
