@@ -133,7 +133,7 @@ def _checked_boxes(
         score = 1.0
         if isinstance(item, Collection) and not isinstance(item, (str, bytes)) and len(item) == 5:
             *values, score = item
-            if not isinstance(score, numbers.Real) or not 0 <= score <= 1:
+            if not isinstance(score, numbers.Real) or not 0 <= float(score) <= 1:
                 raise ValueError(f"the score of box {item!r} must be from 0 to 1")
         box = finite_box(values, width, height)
         if not untrackable(box, width, height):

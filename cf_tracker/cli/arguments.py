@@ -69,7 +69,7 @@ def _add_eval(command: argparse.ArgumentParser) -> None:
     starts = (1, 2, 3)
     add("--starts", type=int, choices=starts, default=3, help="runs of our trackers (default 3)")
     add("--peer-starts", type=int, choices=starts, default=1, help="runs of peers (default 1)")
-    add("--scenario", help="hide the target: occlusion-1s, occlusion-3s, occlusion-8s or cut")
+    add("--scenario", help="hide the target or change the picture: occlusion-1s, cut, darker, pan…")
     add("--fps", type=values.positive(float), help="rate of clips made of images (default 30)")
     add("--jobs", type=values.positive(int), default=1, help="clips run at once (default 1)")
     add("--resume", type=Path, metavar="FOLDER", help="keep finished clips here, and reuse them")

@@ -11,7 +11,9 @@ from cf_tracker.cli import values
 TRACKER_HELP = (
     "NAME[:PRESET][:SETTING=VALUE...], such as strcf (the default), hybrid or strcf:paper"
 )
-PEERS_HELP = "or a peer: opencv-csrt, opencv-kcf, opencv-mosse, opencv-nano, dlib-dsst, botsort"
+PEERS_HELP = (
+    "or a peer: opencv-csrt, opencv-kcf, opencv-mosse, opencv-nano, onnx-nano, dlib-dsst, botsort"
+)
 
 _DETECTIONS_HELP = "MOTChallenge's det.txt, or a CSV with frame,x,y,w,h and perhaps score"
 

@@ -120,7 +120,8 @@ def _tally(run: ClipRun, trace: Trace) -> dict[str, Any]:
             "events": 1,
             "held_before": right[event.start - 1],
             "recovered": right[event.reappears : event.end].any(),
-            "absent": event.reappears - event.start,
-            "absent_reported": trace.reported[event.start : event.reappears].sum(),
         }
+        if event.hides:
+            tally["absent"] = event.reappears - event.start
+            tally["absent_reported"] = trace.reported[event.start : event.reappears].sum()
     return tally

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +21,8 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
 
 _DLIB_MIN_PSR = 7.0
+NANO_MIN_SCORE = 0.9
+"""NanoTrack always gives a box, so its peers claim one only from this score."""
 
 
 class Peer(ABC):
@@ -64,6 +67,26 @@ class _OpenCvPeer(Peer):
         return self._box, bool(claimed)
 
 
+class _OpenCvNanoPeer(_OpenCvPeer):
+    def _step(self, frame: Frame) -> tuple[Box, bool]:
+        box, ran = super()._step(frame)
+        return box, ran and self._tracker.getTrackingScore() >= NANO_MIN_SCORE
+
+
+class _OnnxNanoPeer(Peer):
+    def __init__(self, models: Path | None) -> None:
+        # Importing it compiles kernels, which other peers do without.
+        module = importlib.import_module("cf_tracker.evaluation.nanotrack")
+        self._tracker = module.BareNanoTrack(models)
+
+    def _start(self, frame: Frame, box: Box) -> None:
+        self._tracker.start(frame, box)
+
+    def _step(self, frame: Frame) -> tuple[Box, bool]:
+        box, log_odds = self._tracker.step(frame)
+        return box, log_odds >= math.log(NANO_MIN_SCORE / (1 - NANO_MIN_SCORE))
+
+
 class _DlibPeer(Peer):
     def __init__(self, models: Path | None) -> None:
         try:
@@ -102,7 +125,7 @@ def _nano_peer(models: Path | None) -> Peer:
     parameters = _from_opencv("TrackerNano_Params", "OpenCV 4.7 or newer")()
     for field, file in (("backbone", nano_files.BACKBONE), ("neckhead", nano_files.HEAD)):
         setattr(parameters, field, str(nano_files.find(file, models)[0]))
-    return _OpenCvPeer(create(parameters))
+    return _OpenCvNanoPeer(create(parameters))
 
 
 PEERS: dict[str, Callable[[Path | None], Peer]] = {
@@ -110,9 +133,10 @@ PEERS: dict[str, Callable[[Path | None], Peer]] = {
     "opencv-kcf": functools.partial(_contrib_peer, "TrackerKCF_create"),
     "opencv-mosse": functools.partial(_contrib_peer, "legacy.TrackerMOSSE_create"),
     "opencv-nano": _nano_peer,
+    "onnx-nano": _OnnxNanoPeer,
     "dlib-dsst": _DlibPeer,
 }
-"""Each takes the folder of model files, which only `opencv-nano` needs."""
+"""Each takes the folder of model files, which only the two NanoTracks need."""
 
 DETECTION_PEERS: dict[str, Callable[[float], Listener]] = {"botsort": BotSortPeer}
 """These need detections, and take their messages a second. Those in `PEERS` use none."""

@@ -1,4 +1,4 @@
-"""Losses of the target, staged in real clips.
+"""Losses of the target and changes to the whole picture, staged in real clips.
 
 ```python
 scenario = stage("occlusion-3s", clip, all_clips)   # None if the clip is too short
@@ -13,19 +13,22 @@ import itertools
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
 import numpy as np
 
+from cf_tracker.box import Box
 from cf_tracker.evaluation.clip import Clip
+from cf_tracker.evaluation.disturbances import DISTURBANCES
 from cf_tracker.numeric.arrays import Array
 from cf_tracker.recordings.box_file import Boxes
 from cf_tracker.simulation.scenery import grain
 
 SCENARIOS = {"occlusion-1s": 1.0, "occlusion-3s": 3.0, "occlusion-8s": 8.0, "cut": 3.0}
-"""Seconds for which each hides the target."""
+"""Seconds for which each hides the target; for a disturbance, until the target must be held."""
+SCENARIOS |= dict.fromkeys(DISTURBANCES, 1.5)
 LEAD_IN = 2.0
 """Seconds of untouched video before the event."""
 RECOVERY_TIME = 1.0
@@ -44,18 +47,21 @@ class Event:
     """The first frame from `stop` on in which the clip shows the target."""
     end: int
     """One past the last frame that counts for recovery."""
+    hides: bool = True
+    """If not, the target stays in view, and frames are altered up to `end`."""
 
 
 @dataclass(frozen=True)
 class Scenario:
     event: Event
     truth: Boxes
-    """Of the whole clip, with the target hidden during the event."""
+    """Of the whole clip, as the event has changed it."""
     _alter: Callable[[int, Array], Array]
 
     def apply(self, index: int, frame: Array) -> Array:
         """Frame number `index` as the tracker sees it; `frame` is left as it was."""
-        if self.event.start <= index < self.event.stop:
+        event = self.event
+        if event.start <= index < (event.stop if event.hides else event.end):
             return self._alter(index - self.event.start, frame)
         return frame
 
@@ -68,6 +74,8 @@ def stage(
     event = plan_event(truth, source.fps, duration(name), lead_in)
     if event is None:
         return None
+    if name in DISTURBANCES:
+        return _disturbed(name, replace(event, hides=False), truth, source.fps, next(iter(source)))
     alter: Callable[[int, Array], Array]
     if name == "cut":
         alter = _Cutaway(_other_clip(clip, library))
@@ -79,8 +87,19 @@ def stage(
     return Scenario(event, altered, alter)
 
 
+def _disturbed(name: str, event: Event, truth: Boxes, fps: float, sample: Array) -> Scenario:
+    size, before = (sample.shape[1], sample.shape[0]), truth[: event.start]
+    disturbance = DISTURBANCES[name](size, Box(*before[~np.isnan(before[:, 0])][-1].tolist()))
+    moved = truth.copy()
+    for offset, row in enumerate(truth[event.start : event.end].tolist()):
+        box = disturbance.box(Box(*row), (offset + 1) / fps)
+        gone = np.isnan(box.x) or not box.share_within(*size)
+        moved[event.start + offset] = np.nan if gone else box
+    return Scenario(event, moved, lambda at, frame: disturbance.picture(frame, (at + 1) / fps))
+
+
 def duration(name: str) -> float:
-    """Seconds for which scenario `name` hides the target; an unknown name is a ValueError."""
+    """The seconds of scenario `name` in `SCENARIOS`; an unknown name is a ValueError."""
     if name not in SCENARIOS:
         raise ValueError(f"scenario must be one of {', '.join(SCENARIOS)}, not {name!r}")
     return SCENARIOS[name]

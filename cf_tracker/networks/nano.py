@@ -14,7 +14,7 @@ from cf_tracker.box import Box
 from cf_tracker.imaging.sampling import sample, unpacked
 from cf_tracker.networks import nano_files
 from cf_tracker.networks.runtime import optional_module, session
-from cf_tracker.numeric.arrays import Floats, Frame
+from cf_tracker.numeric.arrays import Array, Floats, Frame
 
 FULL_CELLS = 16
 _TEMPLATE_CELLS = 8
@@ -70,13 +70,15 @@ class NanoTrack:
         edges = np.concatenate([places - reach[0], places + reach[1]])
         return Scan(around, (classes[0, 1] - classes[0, 0]).ravel(), edges, places)
 
+    def crop(self, frame: Frame, region: Box, pixels: int) -> Array:
+        """A square region as an image of that many pixels each way, with blue, green and red."""
+        return unpacked(sample(frame, region, pixels, pixels, 0, _SMOOTH_ABOVE))
+
     def _features(self, frame: Frame, box: Box, cells: int) -> Floats:
         pixels = cells * _STRIDE - 1
         side = pixels * _zoom(box)
-        patch = sample(
-            frame, Box.from_centre(*box.centre, side, side), pixels, pixels, 0, _SMOOTH_ABOVE
-        )
-        planes = unpacked(patch).transpose(2, 0, 1)[None, :3].astype(np.float32, order="C")
+        image = self.crop(frame, Box.from_centre(*box.centre, side, side), pixels)
+        planes = image.transpose(2, 0, 1)[None, :3].astype(np.float32, order="C")
         features: Floats = self._backbone.run(None, {"input": planes})[0]
         return features
 

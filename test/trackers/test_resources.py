@@ -21,8 +21,9 @@ def test_restarts_with_other_sizes_compile_nothing_and_level_off_in_memory():
     tracemalloc.start()
     try:
         with event.install_recorder("numba:compile") as compiles:
-            early, late = restart(60), restart(180)
+            sizes = [restart(times) for times in (60, 90, 90)]
     finally:
         tracemalloc.stop()
     assert not compiles.buffer
-    assert late - early < 1_000_000
+    # A leak shows in every round, and one of Python's own tables growing only in one.
+    assert min(np.diff(sizes)) < 500_000
