@@ -19,6 +19,7 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
 from cf_tracker.stamps import is_gap
 from cf_tracker.tracking.camera import CameraMotion
+from cf_tracker.tracking.exposure import Exposure
 from cf_tracker.tracking.judge import Judge
 from cf_tracker.tracking.observation import Detections, Observation
 from cf_tracker.tracking.settings import TrackSettings
@@ -50,7 +51,7 @@ class Tracker:
         """Start on `box` (x, y, w, h), forgetting any earlier target. `stamp` is in seconds."""
         frame, stamp = checked_frame(frame), _checked_stamp(stamp)
         first = checked_box(box, frame.shape[1], frame.shape[0])
-        self._track = Track(frame, first, self._start, self.settings, self._judge)
+        self._begin(frame, first)
         self._stamp, self._interval = stamp, None
         return Result(first, 1.0, State.TRACKING)
 
@@ -83,11 +84,22 @@ class Tracker:
             interrupted = is_gap(elapsed, usual or _SLOWEST_START)
             self._interval = min(elapsed, 2 * (usual or _SLOWEST_START))
         self._stamp = stamp
-        return track.step(Observation(frame, elapsed, detected, camera, taken, interrupted))
+        observation = Observation(frame, elapsed, detected, camera, taken, interrupted)
+        if not self.settings.recover:
+            return track.step(observation)
+        corrected = self._exposure.corrected(observation)
+        if self._exposure.changed and not interrupted and (box := track.transformed_box(corrected)):
+            return self._begin(frame, box).step(Observation(frame, elapsed, others=taken))
+        return track.step(corrected)
 
     def concede(self) -> Result:
         """Give up the last frame's box, because another track has the better claim to it."""
         return self._running().concede()
+
+    def _begin(self, frame: Frame, box: Box) -> Track:
+        self._track = Track(frame, box, self._start, self.settings, self._judge)
+        self._exposure = Exposure(frame)
+        return self._track
 
     def _running(self) -> Track:
         if self._track is None:

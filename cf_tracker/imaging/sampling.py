@@ -8,6 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from cf_tracker.box import Box
+from cf_tracker.imaging.toning import TonedFrame, look_up
 from cf_tracker.numeric.arrays import Array, Frame, Patch
 from cf_tracker.numeric.jit import helper, kernel
 from cf_tracker.numeric.lanes import BYTE_LANES, mix_bytes, word
@@ -23,6 +24,10 @@ def sample(
     Borders are replicated. Where a patch pixel spans more than `smooth_above` frame pixels, it
     averages four samples, which keeps most aliasing out.
     """
+    if type(frame) is TonedFrame:
+        patch = sample(np.asarray(frame), region, width, height, margin, smooth_above)
+        look_up(patch, frame.table)
+        return patch
     left, top, step_x, step_y = region.x, region.y, region.w / width, region.h / height
     left, top = left - margin * step_x, top - margin * step_y
     out = np.empty((height + 2 * margin, width + 2 * margin), np.uint32)

@@ -77,7 +77,7 @@ class ShiftMeter:
 
 
 def _thumbnail(frame: Frame) -> Floats:
-    return _shrunk(frame[:, :, 1] if frame.ndim == 3 else frame)
+    return _shrunk(np.asarray(frame[:, :, 1] if frame.ndim == 3 else frame))
 
 
 @kernel("f4[::1](Array(u1, 2, 'A', readonly=True))")

@@ -44,6 +44,8 @@ _AN_INSTANT = 1e-6
 """Seconds."""
 _UNWATCHED = 1.0
 """Seconds without frames, in which something else may have taken the target's place."""
+_SAME_SHAPE = 0.5
+"""Correlation of gradients."""
 _ELSEWHERE = 0.25
 """A box that overlaps the target's predicted one by less has left it."""
 
@@ -115,6 +117,23 @@ class Track:
         if verdict:
             self._learn(observation, verdict, cover, belief, lead)
         return self._report(verdict, belief, lead, hidden)
+
+    def transformed_box(self, observation: Observation) -> Box | None:
+        """After a change to the whole picture: the target's box, if only its shape is left.
+
+        Clipped highlights and lost colours cannot be corrected, so it must be learned anew.
+        """
+        pursuit, frame = self._pursuit, observation.frame
+        if self._phase is not Phase.HELD or frame.shape[1::-1] != self._size:
+            return None
+        verdict = pursuit.look(frame, observation.elapsed)
+        if verdict is None:
+            return None
+        box, expected = verdict.sighting.box, pursuit.motion.expected(observation.elapsed)
+        alike = self._judge.candidate(frame, box, age=_AN_INSTANT).alike
+        recognised = min(verdict.log_odds, verdict.unbroken, alike + 1) > DOUBT
+        same_shape = verdict.evidence.shape > _SAME_SHAPE and expected.sides_to(box) < 0.5
+        return pursuit.alignment.applied(box) if same_shape and not recognised else None
 
     def concede(self) -> Result:
         """The last frame's box is another track's."""

@@ -28,8 +28,8 @@ _SUSPECT, _CLEARED = 0.8, 1.8
 """The running `alike` under which the box may have changed objects, and at which it has not."""
 _STRICTER_AT_REST = 1.0
 """Added to both for a box at rest, which has less reason to look different."""
-_UNCHANGED = -4.2
-"""The `unlike` under which a box holds just what it held before, so that nothing has left it."""
+_UNCHANGED = -4.6
+"""The `unlike` under which a box holds just what it held before."""
 _PATIENCE, _PATIENCE_IN_COMPANY = 1.2, 10.0
 """Seconds after which a new look is accepted, if nothing that looks better has been found."""
 _ALIKE_MEMORY, _COMPANY_MEMORY, _HINDSIGHT = 0.25, 15.0, 1.0
@@ -56,7 +56,7 @@ class Watch:
         self._company = 0.0
         """From 0 to 1: how lately there have been rivals that move over the scenery."""
         self._resting = 0.0
-        """From 0 to 1: how surely the box has lately been at rest, with changed contents."""
+        """From 0 to 1: how surely the box has lately been at rest."""
         self._touched = -math.inf
         """When a rival was last right beside the box."""
         self._recent: deque[_Moment] = deque()
@@ -90,9 +90,10 @@ class Watch:
             recent.popleft()
         self._note_rivals(seen.box, elapsed)
         rate = share(elapsed, _ALIKE_MEMORY)
-        self._alike += rate * (clipped(seen.alike, -6.0, _FAMILIAR) - self._alike)
+        # A twin among the other things lowers `alike` even for the very picture of the target.
+        alike = seen.alike if seen.match.unlike > _UNCHANGED else _FAMILIAR
+        self._alike += rate * (clipped(alike, -6.0, _FAMILIAR) - self._alike)
         resting = clipped((verdict.stillness - AT_REST - 0.05) / 0.2, 0.0, 1.0)
-        resting *= seen.match.unlike > _UNCHANGED
         self._resting += rate * (resting - self._resting)
         familiar = _CLEARED if self._before else _SUSPECT
         if self._alike >= familiar + _STRICTER_AT_REST * self._resting:

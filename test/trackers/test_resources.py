@@ -1,3 +1,4 @@
+import gc
 import tracemalloc
 
 import numpy as np
@@ -16,14 +17,14 @@ def test_restarts_with_other_sizes_compile_nothing_and_level_off_in_memory():
             tracker.init(frames[0], (280, 180, *rng.uniform(4, 200, 2)))
             for frame in frames:
                 tracker.update(frame)
+        gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
         with event.install_recorder("numba:compile") as compiles:
-            sizes = [restart(times) for times in (60, 90, 90)]
+            early, late = restart(60), restart(180)
     finally:
         tracemalloc.stop()
     assert not compiles.buffer
-    # A leak shows in every round, and one of Python's own tables growing only in one.
-    assert min(np.diff(sizes)) < 500_000
+    assert late - early < 1_000_000
