@@ -18,8 +18,10 @@ from cf_tracker.tracking.observation import Observation
 
 _ROWS, _COLUMNS = 16, 24
 """Pixels that are compared from frame to frame."""
-_NOTICEABLE = 3.0
-"""Levels by which they change on average in one direction, at least."""
+_NOTICEABLE, _LARGE = 5.0, 15.0
+"""Levels by which they change on average in one direction."""
+_ONE_WAY = 0.6
+"""That change's least share of all their change; a moving camera changes them both ways."""
 _CLIPPED = 250
 _SAME_VIEW = 0.5
 """The correlation with the frame before that shows the same things in the same places."""
@@ -42,7 +44,7 @@ class Exposure:
         self._tables: deque[tuple[float, Array | None]] = deque([(0.0, None)], maxlen=32)
         """When each correction began to hold, for detections that were made on an earlier frame."""
         self.changed = False
-        """The last frame shows the same view as the one before, in another tone or other colours."""
+        """The last frame shows the same view as the one before, in quite another tone or colour."""
 
     def corrected(self, observation: Observation) -> Observation:
         """The next frame, and its detections' frame, as if the tone had not changed."""
@@ -67,7 +69,7 @@ class Exposure:
         if (recoloured or change > _NOTICEABLE) and _correlation(before, now) > _SAME_VIEW:
             self.changed = recoloured  # which no correction undoes
             if not recoloured and (step := _correction(before, now)) is not None:
-                self.changed = True
+                self.changed = change > _LARGE
                 old = np.tile(_LEVELS, (3, 1)) if self._curves is None else self._curves
                 self._use(
                     np.array([np.interp(s, _LEVELS, c) for s, c in zip(step, old, strict=True)])
@@ -108,7 +110,9 @@ def _summary(before: Array, now: Array) -> tuple[float, float, float, float]:
     for colour in (0, 2, 1):
         spread = float(now[colour].std())
         shift = abs(now[colour].mean() - before[colour].mean())
-        change = max(change, shift + abs(spread - before[colour].std()))
+        tonal = shift + abs(spread - before[colour].std())
+        if tonal > _ONE_WAY * np.abs(now[colour] - before[colour]).mean():
+            change = max(change, tonal)
     return change, spread, float((now[2] - now[0]).std()), float((before[2] - before[0]).std())
 
 
@@ -126,7 +130,7 @@ def _correction(before: Array, now: Array) -> Array | None:
 
 
 def _curve(before: Array, now: Array) -> Array:
-    """A line through the medians of the darker and the brighter pixels, which movers leave alone."""
+    """A line through the medians of the darker and the brighter pixels, which ignore movers."""
     clipped = now >= _CLIPPED
     usable = ~clipped & (before < _CLIPPED)
     if usable.sum() < 30:

@@ -26,7 +26,7 @@ _FIND_WEIGHT = 3.0
 
 
 class Finder:
-    """Tries the last frame's best find, the prediction and the search's proposals."""
+    """Tries the last frame's best find, the predictions and the search's proposals."""
 
     def __init__(self, judge: Judge, recognise: Callable[[Frame, Sighting], Verdict]) -> None:
         self._judge, self._recognise = judge, recognise
@@ -42,22 +42,23 @@ class Finder:
     def find(
         self,
         frame: Frame,
-        places: tuple[Box, Box],
+        places: Sequence[Box],
         followed: Box | None,
         unseen: float,
         elapsed: float,
         scan: bool,
     ) -> list[Verdict]:
-        """Rate some boxes other than `followed`, around two places; further only with `scan`."""
+        """Rate some boxes other than `followed`, around `places`; further only with `scan`."""
         judge = self._judge
         self._search = self._search or Search(judge.appearance)
-        predicted, last = (Box.from_centre(*place.centre, *judge.size) for place in places)
+        places = [Box.from_centre(*place.centre, *judge.size) for place in places]
         rate = _TILES_A_SECOND_IN_DOUBT if followed and not unseen else _TILES_A_SECOND
         self._credit = min(self._credit + elapsed * rate, _MAX_TILES)
         tiles = int(self._credit) if scan else 0
         self._credit -= tiles
-        proposals = self._search.proposals(frame, (predicted, last), unseen, tiles)
-        boxes = [self._best, predicted] if self._best else [predicted]
+        proposals = self._search.proposals(frame, places, unseen, tiles)
+        boxes = [self._best] if self._best else []
+        boxes += places[:-1]
         verdicts: list[Verdict] = []
         tried = [followed] if followed else []
         for box in [*boxes, *proposals[: min(_PROPOSALS, tiles + 1)]]:

@@ -186,7 +186,7 @@ class Lookout:
         if not _SURVEY_EVERY.has_passed(crowd.time - time, crowd.frames - frames):
             return
         tiles, self._surveyed = 1 if crowd.frames else _FIRST_TILES, (crowd.time, crowd.frames)
-        proposals = self._search.proposals(frame, (box, box), 1.0, tiles, _SURVEY_PEAKS)
+        proposals = self._search.proposals(frame, [box, box], 1.0, tiles, _SURVEY_PEAKS)
         alike: list[Candidate] = []
         for proposal in proposals:
             if proposal.overlap(box) > 0.1 or any(proposal.overlap(c.box) > 0.3 for c in alike):

@@ -17,6 +17,7 @@ from cf_tracker.tracking.alignment import Alignment
 from cf_tracker.tracking.judge import Judge, Verdict, trust_in
 from cf_tracker.tracking.motion import Motion
 from cf_tracker.tracking.probation import Probation
+from cf_tracker.tracking.rest import Rest
 
 # Log-odds.
 DOUBT = 2.0
@@ -34,6 +35,8 @@ _JUMP_SCALE, _STEADY = 0.25, 0.2
 """A miss counts for less where misses are usual; `_STEADY` is the least that is, in box sides."""
 _MAX_PACE = 6.0
 """Frames at 30 Hz that one frame may count as, in learning."""
+_IN_PLACE, _SAME_SHAPE = 0.5, 0.5
+"""Box sides, and a correlation of gradients."""
 _SNAP = 0.2
 """Box sides within which a locator's peak counts as being at a given place."""
 
@@ -49,7 +52,13 @@ class Examiner(NamedTuple):
 
 class Pursuit:
     def __init__(
-        self, box: Box, locator: Locator, judge: Judge, examiner: Examiner, recover: bool
+        self,
+        frame: Frame,
+        box: Box,
+        locator: Locator,
+        judge: Judge,
+        examiner: Examiner,
+        recover: bool,
     ) -> None:
         self._judge, self._examiner, self._recover = judge, examiner, recover
         self.locator: Locator | None = locator
@@ -66,6 +75,7 @@ class Pursuit:
         """Set after a long gap in the frames, so that the next box goes on trial."""
         self._expected, self._placed = box, False
         self._turned = self._angle = 0.0
+        self._rest = Rest(frame, box)
 
     @property
     def angle(self) -> float:
@@ -91,6 +101,19 @@ class Pursuit:
             second = self.rate(frame, locator.follow(frame, motion.box))
             verdict = max(verdict, second, key=lambda each: min(each.log_odds, each.unbroken))
         return verdict
+
+    def known_by_shape_alone(self, frame: Frame, elapsed: float) -> Box | None:
+        """The followed box in a new frame, if it has kept its place and shape but not its looks."""
+        verdict = self.look(frame, elapsed)
+        if verdict is None:
+            return None
+        box, judge = verdict.sighting.box, self._judge
+        judge.next_frame()
+        alike = judge.candidate(frame, box).alike
+        recognised = min(verdict.log_odds, verdict.unbroken, alike + 1) > DOUBT
+        in_place = self.motion.expected(elapsed).sides_to(box) < _IN_PLACE
+        same = in_place and verdict.evidence.shape > _SAME_SHAPE
+        return self.alignment.applied(box) if same and not recognised else None
 
     def rate(self, frame: Frame, sighting: Sighting) -> Verdict:
         """Rate a sighting as the followed box's continuation."""
@@ -143,14 +166,21 @@ class Pursuit:
     def adopt(self, frame: Frame, verdict: Verdict, elapsed: float, cover: float) -> Box:
         """Let the live locator learn the box, and give it with its size fitted."""
         assert self.locator is not None
-        pace = resizing = 1.0
+        pace, resizing, before = 1.0, 1.0, self.motion.box
         if self._recover:
+            if self._placed or self.probation:
+                self._rest.restart()
+            elif self._rest.holds(frame, before, verdict.sighting.box):
+                self.motion = self.motion.measured(before, elapsed)
+                return before
             trust = trust_in(verdict.log_odds)
             pace = min(elapsed * 30, _MAX_PACE) * max(trust * (1 - cover), 0.25)
             # Size is measured at the box's edges, which an occluder or the frame's edge falsifies.
             in_view = verdict.sighting.box.share_within(frame.shape[1], frame.shape[0])
             resizing = trust * (in_view > 0.85 and cover < 0.25)
         box = self.locator.adopt(frame, verdict.sighting, pace, resizing)
+        if self._recover:
+            self._rest.note(frame, before, box)
         moved = self.motion._replace(box=box) if self._placed else None
         self.motion, self._placed = moved or self.motion.measured(box, elapsed), False
         return box

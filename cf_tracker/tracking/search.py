@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +44,7 @@ class Search:
         self._sizes = itertools.cycle(_SIZES)
 
     def proposals(
-        self, frame: Frame, places: tuple[Box, Box], unseen: float, tiles: int, peaks: int = _PEAKS
+        self, frame: Frame, places: Sequence[Box], unseen: float, tiles: int, peaks: int = _PEAKS
     ) -> list[Box]:
         """The likeliest boxes in the next tiles, best first. `places` have the target's size."""
         scored = []
@@ -52,12 +52,12 @@ class Search:
             scored += self._scan(frame, self._next_tile(frame, places, unseen), peaks)
         return [box for score, box in sorted(scored, reverse=True) if score > _MIN_SCORE]
 
-    def _next_tile(self, frame: Frame, places: tuple[Box, Box], unseen: float) -> _Tile:
+    def _next_tile(self, frame: Frame, places: Sequence[Box], unseen: float) -> _Tile:
         self._turn += 1
         visit, sweeping = divmod(self._turn, 3)
         if not sweeping:
-            size = _SIZES[visit // 2 % len(_SIZES)]
-            return next(_tiles(frame, places[visit % 2].scaled(size, size), _NEAR))
+            size = _SIZES[visit // len(places) % len(_SIZES)]
+            return next(_tiles(frame, places[visit % len(places)].scaled(size, size), _NEAR))
         tile = next(self._sweep, None)
         if tile is None:
             size = next(self._sizes)

@@ -27,6 +27,7 @@ from cf_tracker.tracking.phases import REASONS, REPORTED, Findings, bar, next_ph
 from cf_tracker.tracking.pursuit import DOUBT, HOPELESS, UNLIKELY, Examiner, Pursuit
 from cf_tracker.tracking.settings import TrackSettings
 from cf_tracker.tracking.watch import AT_REST, Watch
+from cf_tracker.tracking.whereabouts import Whereabouts
 
 # Log-odds.
 _PROMISING = -2.4
@@ -44,8 +45,6 @@ _AN_INSTANT = 1e-6
 """Seconds."""
 _UNWATCHED = 1.0
 """Seconds without frames, in which something else may have taken the target's place."""
-_SAME_SHAPE = 0.5
-"""Correlation of gradients."""
 _ELSEWHERE = 0.25
 """A box that overlaps the target's predicted one by less has left it."""
 
@@ -77,13 +76,13 @@ class Track:
         )
         self._finder = Finder(self._judge, self._recognise)
         examiner = Examiner(self._recognise, self._finder.rivalry)
-        self._pursuit = Pursuit(box, locator, self._judge, examiner, settings.recover)
+        self._pursuit = Pursuit(frame, box, locator, self._judge, examiner, settings.recover)
         self._detector = Detector(self._crowd, self._judge, self._pursuit, start, self._ledger)
         self._lookout = Lookout(self._crowd, self._judge)
         self._watch = Watch(self._crowd, self._ledger)
         self._meter = ShiftMeter(frame)
         self._phase, self._unseen = Phase.HELD, 0.0
-        self._predicted, self._last_seen = Motion(box), box
+        self._whereabouts = Whereabouts(box)
         self._result = Result(box, 1.0, State.TRACKING)
         self._attention, self._attentive = Attention(), False
         self._drift = 0.0, 0.0
@@ -123,17 +122,10 @@ class Track:
 
         Clipped highlights and lost colours cannot be corrected, so it must be learned anew.
         """
-        pursuit, frame = self._pursuit, observation.frame
+        frame = observation.frame
         if self._phase is not Phase.HELD or frame.shape[1::-1] != self._size:
             return None
-        verdict = pursuit.look(frame, observation.elapsed)
-        if verdict is None:
-            return None
-        box, expected = verdict.sighting.box, pursuit.motion.expected(observation.elapsed)
-        alike = self._judge.candidate(frame, box, age=_AN_INSTANT).alike
-        recognised = min(verdict.log_odds, verdict.unbroken, alike + 1) > DOUBT
-        same_shape = verdict.evidence.shape > _SAME_SHAPE and expected.sides_to(box) < 0.5
-        return pursuit.alignment.applied(box) if same_shape and not recognised else None
+        return self._pursuit.known_by_shape_alone(frame, observation.elapsed)
 
     def concede(self) -> Result:
         """The last frame's box is another track's."""
@@ -172,23 +164,23 @@ class Track:
             self._drift = (moved.centre[0] - x) / elapsed, (moved.centre[1] - y) / elapsed
         if camera:
             pursuit.motion = pursuit.motion.seen_after(camera)
-            self._predicted = self._predicted.seen_after(camera)
+            self._whereabouts.predicted = self._whereabouts.predicted.seen_after(camera)
             self._meter.skip()
         elif recover and self._attentive:
             # A measured shift is too rough to steer the window, but serves the light tracks.
             camera = self._meter.measure(frame)
-        self._predicted = self._predicted.coasted(elapsed, *self._size)
+        self._whereabouts.advance(camera, elapsed, self._size)
         self._crowd.advance(camera, elapsed, self._size)
         self._detector.note_frame(camera)
         if self._phase is Phase.HIDDEN or self._detector.leads:
             place = self._crowd.own.course.at(self._crowd.time).kept_in(*self._size)
-            self._predicted = self._predicted._replace(box=place)
+            self._whereabouts.predicted = self._whereabouts.predicted._replace(box=place)
 
     def _rescale(self, frame: Frame) -> CameraMotion:
         """A frame of another size shows the same view."""
         x, y = frame.shape[1] / self._size[0], frame.shape[0] / self._size[1]
         self._size = frame.shape[1], frame.shape[0]
-        self._last_seen = self._last_seen.in_resized_image(x, y)
+        self._whereabouts.rescale(x, y)
         self._judge.rescale(x, y)
         self._finder.rest()
         return CameraMotion(xx=x, yy=y)
@@ -289,12 +281,13 @@ class Track:
         return bar(self._phase, self._pursuit.probation is not None, self._settings)
 
     @property
-    def _places(self) -> tuple[Box, Box]:
-        """Where an unseen target may be: a following camera keeps it where it was last seen."""
+    def _places(self) -> list[Box]:
+        """Where an unseen target may be, the likeliest first."""
+        crowd = self._crowd
         if self._watch.suspects and self._pursuit.probation is None:
-            before = self._crowd.before.course
-            return before.at(self._crowd.time).kept_in(*self._size), before.box.kept_in(*self._size)
-        return self._predicted.box, self._last_seen
+            before = crowd.before.course
+            return [before.at(crowd.time).kept_in(*self._size), before.box.kept_in(*self._size)]
+        return self._whereabouts.places(crowd.own.course.at(crowd.time).kept_in(*self._size))
 
     def _find(self, frame: Frame, followed: Verdict | None, elapsed: float) -> Sequence[Verdict]:
         """Other boxes that may be the target, if the followed one is in doubt."""
@@ -345,7 +338,7 @@ class Track:
         assert pursuit.locator is not None
         judge.learn(verdict, pursuit.locator, box, earned, elapsed)
         if reported:
-            self._predicted, self._last_seen = pursuit.motion, box
+            self._whereabouts.seen(pursuit.motion, box)
         if not self._attentive:
             return
         shown = pursuit.alignment.applied(box)
@@ -369,7 +362,7 @@ class Track:
         if verdict is None and not self._detector.leads:
             self._crowd.sure = False
             self._judge.identity.withdraw()
-        motion = self._predicted
+        motion = self._whereabouts.predicted
         if verdict and belief is not None:
             likely = belief > UNLIKELY or verdict.evidence.recognition > _AN_OBJECT
             if likely or not pursuit.probation or not settings.recover:

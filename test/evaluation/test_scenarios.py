@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cf_tracker.evaluation.datasets import find_clips
+from cf_tracker.evaluation.disturbances import DISTURBANCES
 from cf_tracker.evaluation.scenarios import Event, plan_event, stage
 from test.evaluation.clips import write_clip
 
@@ -62,3 +63,20 @@ def test_recovery_is_timed_from_the_first_frame_that_shows_the_target(hidden, fp
     shown = [index for index in range(stop, len(hidden) - fps) if not hidden[index]]
     expected = Event(2 * fps, stop, shown[0], shown[0] + fps + 1) if shown else None
     assert plan_event(truth, fps, seconds) == expected
+
+
+@pytest.mark.parametrize("name", DISTURBANCES)
+def test_a_disturbance_leaves_the_target_in_its_true_box(clips, name):
+    clip, scenario = clips[0], stage(name, clips[0])
+    assert scenario.event == Event(20, 35, 35, 46, hides=False)
+    marked = np.full((240, 320, 3), 40, np.uint8)
+    x, y, w, h = clip.truth()[45].round().astype(int)
+    marked[y : y + h, x : x + w] = 110, 120, 100
+    assert scenario.apply(19, marked) is marked
+    green = scenario.apply(45, marked)[:, :, 1]
+    rows, columns = np.nonzero(green > (int(green.min()) + int(green.max())) / 2)
+    x, y, w, h = scenario.truth[45]
+    assert (columns.mean(), rows.mean()) == pytest.approx((x + w / 2, y + h / 2), abs=2)
+    assert len(rows) == pytest.approx(w * h, rel=0.1)
+    first = next(iter(clip.frames()))
+    assert np.array_equal(scenario.apply(22, first), first) == (name == "steady")
