@@ -31,7 +31,7 @@ from cf_tracker.tracking import weights
 
 FITTED = ("alike", "recognised", "vindicated")
 """The models that learn from crowds. `unbroken` and `undrifted` are fitted to clips alone."""
-WITH_NETWORK = tuple(name for name in weights.WEIGHTS if name.endswith("_with_network"))
+WITH_NETWORK = ("familiar", *(name for name in weights.WEIGHTS if name.endswith("_with_network")))
 FRAMES = 560
 EVENTS = ("occlusion-1s", "occlusion-3s", "cut") * 2
 DELIVERIES = (None, Delivery(), Delivery(5, 0.2))
@@ -49,7 +49,7 @@ def label(rating, truth):
     overlap = rating.box.overlap(truth)
     if overlap < WRONG and truth.sides_to(rating.box) > 0.4:
         return False
-    return True if overlap > (FRAMED if rating.model == "alike" else RIGHT) else None
+    return True if overlap > (FRAMED if rating.model in ("alike", "familiar") else RIGHT) else None
 
 
 def record(examples, tracker, frames, truth, fps, event=None, restart=True):
@@ -74,8 +74,13 @@ def record(examples, tracker, frames, truth, fps, event=None, restart=True):
         unproven = staged and result.decision.phase is Phase.ON_TRIAL
         for rating in ratings:
             right = label(rating, Box(*truth[index - round(rating.age * fps)].tolist()))
-            skipped = {"unbroken": not was_right, "undrifted": unproven, "alike": unproven}
-            if right is not None and not skipped.get(rating.model):
+            skipped = {
+                "unbroken": not was_right,
+                "undrifted": unproven,
+                "alike": unproven,
+                "familiar": unproven,
+            }
+            if right is not None and not skipped.get(rating.model.removesuffix("_with_network")):
                 examples[rating.model].append((right, rating.evidence))
         on_target = visible and result.box.overlap(true_box) > RIGHT
         reported = result.state == "tracking"
@@ -178,6 +183,12 @@ def fit(gathered, wanted):
     return fitted
 
 
+def write(fitted):
+    table = json.dumps(weights.WEIGHTS | fitted, indent=4)
+    table = table.replace("\n    }", ",\n    }").replace("}\n}", "},\n}")
+    Path(weights.__file__).write_text(f'"""{weights.__doc__}"""\n\nWEIGHTS = {table}\n')
+
+
 def option_parser(description):
     parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("folders", type=Path, nargs="+")
@@ -193,14 +204,14 @@ def clips_in(folders):
 def main():
     parser = option_parser(__doc__)
     parser.add_argument(
-        "--only", nargs="+", choices=[m for m in weights.WEIGHTS if "lead" not in m]
+        "--only",
+        nargs="+",
+        choices=[m for m in weights.WEIGHTS if "lead" not in m and m != "loose"],
     )
     options = parser.parse_args()
     gathered = gather(clips_in(options.folders), options.models, options.jobs)
     fitted = fit(gathered, options.only or (WITH_NETWORK if options.models else FITTED))
-    table = json.dumps(weights.WEIGHTS | fitted, indent=4)
-    table = table.replace("\n    }", ",\n    }").replace("}\n}", "},\n}")
-    Path(weights.__file__).write_text(f'"""{weights.__doc__}"""\n\nWEIGHTS = {table}\n')
+    write(fitted)
 
 
 if __name__ == "__main__":

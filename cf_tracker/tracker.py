@@ -19,8 +19,8 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
 from cf_tracker.stamps import is_gap
 from cf_tracker.tracking.camera import CameraMotion
-from cf_tracker.tracking.exposure import Exposure
 from cf_tracker.tracking.judge import Judge
+from cf_tracker.tracking.keeper import Keeper
 from cf_tracker.tracking.observation import Detections, Observation
 from cf_tracker.tracking.settings import TrackSettings
 from cf_tracker.tracking.track import Track
@@ -43,15 +43,28 @@ class Tracker:
     ):
         self.settings = settings
         self._start, self._judge = start, judge
-        self._track: Track | None = None
+        self._track: Keeper | Track | None = None
         self._stamp: float | None = None
         self._interval: float | None = None
 
-    def init(self, frame: Frame, box: Iterable[float], stamp: float | None = None) -> Result:
-        """Start on `box` (x, y, w, h), forgetting any earlier target. `stamp` is in seconds."""
+    def init(
+        self,
+        frame: Frame,
+        box: Iterable[float],
+        stamp: float | None = None,
+        *,
+        guessed: bool = False,
+    ) -> Result:
+        """Start on `box` (x, y, w, h), forgetting any earlier target. `stamp` is in seconds.
+
+        A `guessed` box, such as one around a click, is more readily closed in on its object.
+        """
         frame, stamp = checked_frame(frame), _checked_stamp(stamp)
         first = checked_box(box, frame.shape[1], frame.shape[0])
-        self._begin(frame, first)
+        recover = self.settings.recover
+        self._track = (
+            Keeper(frame, first, self._begin, guessed) if recover else self._begin(frame, first)
+        )
         self._stamp, self._interval = stamp, None
         return Result(first, 1.0, State.TRACKING)
 
@@ -84,24 +97,16 @@ class Tracker:
             interrupted = is_gap(elapsed, usual or _SLOWEST_START)
             self._interval = min(elapsed, 2 * (usual or _SLOWEST_START))
         self._stamp = stamp
-        observation = Observation(frame, elapsed, detected, camera, taken, interrupted)
-        if not self.settings.recover:
-            return track.step(observation)
-        corrected = self._exposure.corrected(observation)
-        if self._exposure.changed and not interrupted and (box := track.transformed_box(corrected)):
-            return self._begin(frame, box).step(Observation(frame, elapsed, others=taken))
-        return track.step(corrected)
+        return track.step(Observation(frame, elapsed, detected, camera, taken, interrupted))
 
     def concede(self) -> Result:
         """Give up the last frame's box, because another track has the better claim to it."""
         return self._running().concede()
 
     def _begin(self, frame: Frame, box: Box) -> Track:
-        self._track = Track(frame, box, self._start, self.settings, self._judge)
-        self._exposure = Exposure(frame)
-        return self._track
+        return Track(frame, box, self._start, self.settings, self._judge)
 
-    def _running(self) -> Track:
+    def _running(self) -> Keeper | Track:
         if self._track is None:
             raise RuntimeError("call init() before update()")
         return self._track

@@ -21,8 +21,8 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.result import Result, State
 
 _DLIB_MIN_PSR = 7.0
-NANO_MIN_SCORE = 0.9
-"""NanoTrack always gives a box, so its peers claim one only from this score."""
+NANO_MIN_SCORE = 0.95
+"""NanoTrack always gives a box. From this score, its right ones outnumber its wrong ones most."""
 
 
 class Peer(ABC):

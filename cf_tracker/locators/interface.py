@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from cf_tracker.box import Box
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.numeric.arrays import Floats, Frame
 
 
 class Sighting(NamedTuple):
@@ -26,10 +26,24 @@ class Sighting(NamedTuple):
     """Has the network look, which is too costly to do for every candidate."""
     others: Callable[[], list[Sighting]] = list
     """Gives the window's lesser peaks, the strongest first."""
+    agreement: float = 1.0
+    """The overlap of the filter's box and the network's."""
+    alternative: Sighting | None = None
+    """Another place, which the network prefers."""
 
     def nearest_to(self, box: Box) -> Sighting:
         """Of this peak and the lesser ones."""
         return min([self, *self.others()], key=lambda each: box.sides_to(each.box))
+
+
+class Network(Protocol):
+    """What a locator's network can do besides following."""
+
+    def features(self, frame: Frame, box: Box) -> Floats:
+        """A vector that describes what the box holds."""
+
+    def proposals(self, frame: Frame, around: Box) -> list[Sighting]:
+        """Things of the target's kind within a side and a half of a box, the likeliest first."""
 
 
 class Locator(Protocol):
@@ -38,6 +52,9 @@ class Locator(Protocol):
     @property
     def angle(self) -> float:
         """The target's rotation since the start, in radians clockwise on screen."""
+
+    @property
+    def network(self) -> Network | None: ...
 
     def look(self, frame: Frame, around: Box) -> Sighting:
         """Search the window around a box. Changes nothing."""

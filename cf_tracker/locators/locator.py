@@ -94,7 +94,7 @@ class Sample(NamedTuple):
 class FilterLocator:
     """The `Locator` of one filter. Without `make_features`, it sees a `FeatureStack`'s spectrum."""
 
-    angle = 0.0
+    angle, network = 0.0, None
 
     def __init__(
         self,
@@ -118,7 +118,7 @@ class FilterLocator:
             self._colours = Colours(patch, window, settings)
         first = self._described(patch, box)
         self._solver = make_solver(first.features, window.centred_label, window)
-        if isinstance(settings, SizeSettings):
+        if sizer is None and isinstance(settings, SizeSettings):
             sizer = Sizer(frame, box, settings, reuse=self._reuse_within > 0)
         self._sizer = sizer or FixedSize()
         self._pyramid = settings if isinstance(settings, PyramidSettings) else None

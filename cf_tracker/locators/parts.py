@@ -49,7 +49,7 @@ class Reading(NamedTuple):
 class PartsLocator:
     """A `Locator` whose sightings hold a `Reading` for each part."""
 
-    angle = 0.0
+    angle, network = 0.0, None
 
     def __init__(
         self,

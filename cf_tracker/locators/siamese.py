@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cf_tracker.box import Box
-from cf_tracker.locators.interface import Sighting
+from cf_tracker.locators.interface import Network, Sighting
 from cf_tracker.networks.nano import FULL_CELLS, NanoTrack, Scan, padded_side
 from cf_tracker.numeric.arrays import Floats, Frame
 from cf_tracker.settings import Settings, setting
@@ -33,15 +33,27 @@ class SiameseSettings(Settings):
     )
 
 
-def best_cell(scan: Scan, settings: SiameseSettings) -> tuple[int, float]:
-    """The likeliest cell, and its chance less the penalty for a change of shape."""
+class Template:
+    """The network with one target's first view."""
+
+    def __init__(self, network: NanoTrack, frame: Frame, box: Box) -> None:
+        self._network, self._template = network, network.template(frame, box)
+        self.features = network.features
+
+    def scan(self, frame: Frame, around: Box) -> Scan:
+        return self._network.scan(frame, self._template, around)
+
+
+def best_cell(scan: Scan, settings: SiameseSettings, cell: int | None = None) -> tuple[int, float]:
+    """The likeliest cell, or the given one; and its chance less the penalty for a new shape."""
     box = scan.around
     widths, heights = scan.edges[2:] - scan.edges[:2]
     growth = padded_side(widths, heights) / padded_side(box.w, box.h)
     change = np.exp(abs(np.log(growth)) + abs(np.log(widths / heights * (box.h / box.w))))
     merit = np.exp(settings.shape_penalty * (1 - change)) * _chances(scan)
     weight = settings.centre_weight
-    cell = int(((1 - weight) * merit + weight * _centrality(len(merit))).argmax())
+    if cell is None:
+        cell = int(((1 - weight) * merit + weight * _centrality(len(merit))).argmax())
     return cell, float(merit[cell])
 
 
@@ -55,14 +67,21 @@ class SiameseLocator:
 
     angle = 0.0
 
-    def __init__(
-        self, frame: Frame, box: Box, settings: SiameseSettings, network: NanoTrack
-    ) -> None:
-        self._settings, self._network = settings, network
-        self._template = network.template(frame, box)
+    def __init__(self, settings: SiameseSettings, template: Template) -> None:
+        self._settings, self._template = settings, template
+
+    @property
+    def network(self) -> Network:
+        return self
+
+    def features(self, frame: Frame, box: Box) -> Floats:
+        return self._template.features(frame, box)
+
+    def proposals(self, frame: Frame, around: Box) -> list[Sighting]:
+        return [self.look(frame, around)]
 
     def look(self, frame: Frame, around: Box) -> Sighting:
-        scan = self._network.scan(frame, self._template, around)
+        scan = self._template.scan(frame, around)
         cell, merit = best_cell(scan, self._settings)
         drawn, chances = scan.box(cell), _chances(scan)
         elsewhere = np.hypot(*(scan.places - scan.places[:, cell, None])) > drawn.side

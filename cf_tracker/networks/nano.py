@@ -18,6 +18,9 @@ from cf_tracker.numeric.arrays import Array, Floats, Frame
 
 FULL_CELLS = 16
 _TEMPLATE_CELLS = 8
+_FEATURE_CELLS = 6
+_POOLING = np.array([[0, 3, 3, 1, 0, 0], [0, 0, 1, 3, 3, 0]], np.float32)
+"""From those cells to two that cover the box, which fills the middle three or so."""
 _STRIDE = 16
 _EXTRA = "hybrid"
 _SMOOTH_ABOVE = 2.0
@@ -53,12 +56,20 @@ class NanoTrack:
         backbone, head = (
             nano_files.find(file, model_dir)[1] for file in (nano_files.BACKBONE, nano_files.HEAD)
         )
-        self._backbone = session(_resized(onnx, backbone, FULL_CELLS), _EXTRA)
-        self._head, self._cells = session(_resized(onnx, head, cells), _EXTRA), cells
+        self._backbones = {
+            each: session(_resized(onnx, backbone, each, each * _STRIDE - 1), _EXTRA)
+            for each in (_FEATURE_CELLS, _TEMPLATE_CELLS, cells)
+        }
+        self._head, self._cells = session(_resized(onnx, head, cells, cells), _EXTRA), cells
         self._places = (np.mgrid[:cells, :cells][::-1].reshape(2, -1) - cells // 2).astype("f4")
 
     def template(self, frame: Frame, box: Box) -> Floats:
         return self._features(frame, box, _TEMPLATE_CELLS)
+
+    def features(self, frame: Frame, box: Box) -> Floats:
+        """The backbone's features in each quarter of a box."""
+        pooled: Floats = _POOLING @ self._features(frame, box, _FEATURE_CELLS)[0] @ _POOLING.T
+        return pooled.ravel()
 
     def scan(self, frame: Frame, template: Floats, around: Box) -> Scan:
         """Look at a grid of places, about a quarter of the box's side apart."""
@@ -79,7 +90,7 @@ class NanoTrack:
         side = pixels * _zoom(box)
         image = self.crop(frame, Box.from_centre(*box.centre, side, side), pixels)
         planes = image.transpose(2, 0, 1)[None, :3].astype(np.float32, order="C")
-        features: Floats = self._backbone.run(None, {"input": planes})[0]
+        features: Floats = self._backbones[cells].run(None, {"input": planes})[0]
         return features
 
 
@@ -94,11 +105,13 @@ def _zoom(box: Box) -> float:
     return float(padded_side(box.w, box.h)) / (_TEMPLATE_CELLS * _STRIDE - 1)
 
 
-def _resized(onnx: Any, file: bytes, cells: int) -> bytes:
-    """A graph without its fixed image size, and with the head's one built-in size replaced."""
+def _resized(onnx: Any, file: bytes, cells: int, side: int) -> bytes:
+    """A graph for another side of its last input, with the head's one built-in size replaced."""
     model = onnx.load_from_string(file)
     del model.graph.value_info[:]
-    for tensor in (model.graph.input[-1], *model.graph.output):
+    for dimension in model.graph.input[-1].type.tensor_type.shape.dim[2:]:
+        dimension.dim_value = side
+    for tensor in model.graph.output:
         for dimension in tensor.type.tensor_type.shape.dim[2:]:
             dimension.Clear()
     for constant in model.graph.initializer:

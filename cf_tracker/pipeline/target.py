@@ -61,7 +61,7 @@ class Target:
         self._tracker = tracker
         self._trail: OrderedDict[float, Box] = OrderedDict()
         self._offered: tuple[StampedFrame, Sequence[Detection]] | None = None
-        result = tracker.init(frame.image, start.box, stamp=frame.time)
+        result = tracker.init(frame.image, start.box, stamp=frame.time, guessed=start.guessed)
         self._track = Track(track_id, start.class_id, result, frame.stamp, guessed=start.guessed)
         self._moved_at = math.inf
         """The time of the last new picture, unless the scene may simply be at rest since."""

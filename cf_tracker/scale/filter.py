@@ -57,6 +57,9 @@ class SizeSettings(GradientSettings):
     size_anchor: float = setting(
         0.0, "The first frame is mixed back in at this times their rate.", within=(0, 1)
     )
+    size_in_view: float = setting(
+        0.0, "Share of the box that must be in the image for them to learn.", within=(0, 1)
+    )
     size_interval: int = setting(1, "Frames between two runs of each.", within=(1, 30))
 
 

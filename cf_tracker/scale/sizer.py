@@ -18,6 +18,7 @@ class Sizer:
     def __init__(self, frame: Frame, box: Box, settings: SizeSettings, reuse: bool) -> None:
         scale, aspect = settings.scale_step, settings.aspect_step
         self._interval, self._reuse = settings.size_interval, reuse
+        self._in_view = settings.size_in_view
         self._filters = [
             (SizeFilter(frame, box, settings, count, steps), gain)
             for count, steps, gain in (
@@ -38,8 +39,10 @@ class Sizer:
             measurement = size_filter.measure(frame, box)
             shift = measurement.shift * gain * share
             box = size_filter.resized(box, shift).kept_in(frame.shape[1], frame.shape[0])
-            reused = measurement._replace(shift=shift) if self._reuse else None
-            size_filter.learn(frame, box, self._waited[index], reused)
+            # Beyond the frame's edge lies only its smeared border, which has no size.
+            if box.share_within(frame.shape[1], frame.shape[0]) >= self._in_view:
+                reused = measurement._replace(shift=shift) if self._reuse else None
+                size_filter.learn(frame, box, self._waited[index], reused)
             self._waited[index] = 0.0
         return box
 

@@ -11,12 +11,14 @@ from cf_tracker.filters.masked import MaskedRidgeFilter, MaskedSettings
 from cf_tracker.locators.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.trackers.defaults import SCALE_FILTER
 from cf_tracker.trackers.presets import presets
 from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class CflbSettings(TrackSettings, MaskedSettings, LoopSettings):
+class CflbSettings(TrackSettings, SizeSettings, MaskedSettings, LoopSettings):
     """Every setting of `cflb`."""
 
 
@@ -30,7 +32,8 @@ PRESETS = presets(
         spatial_penalty=0.01,
         penalty_growth=4.0,
         admm_passes=4,
-    )
+    ),
+    **SCALE_FILTER,
 )
 
 

@@ -11,6 +11,8 @@ from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.locators.locator import FilterLocator, LoopSettings
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.trackers.defaults import SCALE_FILTER
 from cf_tracker.trackers.presets import presets
 from cf_tracker.tracking.settings import TrackSettings
 
@@ -18,7 +20,7 @@ _GREY_AND_TWO_COLOURS = Compression(components=2, kept=1, about_mean=True, renew
 
 
 @dataclass(frozen=True)
-class CnSettings(TrackSettings, KernelSettings, LoopSettings):
+class CnSettings(TrackSettings, SizeSettings, KernelSettings, LoopSettings):
     """Every setting of `cn`."""
 
 
@@ -31,7 +33,9 @@ PRESETS = presets(
         newton_steps=0,
         learning_rate=0.075,
         kernel_sigma=0.2,
-    )
+    ),
+    learning_rate=0.006,  # raw pixels slide off a turning target at the paper's rate
+    **SCALE_FILTER,
 )
 
 

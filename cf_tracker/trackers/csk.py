@@ -9,12 +9,14 @@ from cf_tracker.features import pixels
 from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.locators.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.numeric.arrays import Frame
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.trackers.defaults import SCALE_FILTER
 from cf_tracker.trackers.presets import presets
 from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class CskSettings(TrackSettings, KernelSettings, LoopSettings):
+class CskSettings(TrackSettings, SizeSettings, KernelSettings, LoopSettings):
     """Every setting of `csk`."""
 
 
@@ -27,7 +29,9 @@ PRESETS = presets(
         newton_steps=0,
         learning_rate=0.075,
         kernel_sigma=0.2,
-    )
+    ),
+    learning_rate=0.006,  # raw pixels slide off a turning target at the paper's rate
+    **SCALE_FILTER,
 )
 
 

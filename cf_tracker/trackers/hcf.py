@@ -15,13 +15,17 @@ from cf_tracker.locators.locator import Features, FilterLocator, LoopSettings, R
 from cf_tracker.locators.window import Window
 from cf_tracker.networks.resnet import BackboneSettings, ResNet, resnet
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
+from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.settings import setting
+from cf_tracker.trackers.defaults import SCALE_FILTER
 from cf_tracker.trackers.presets import presets
 from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class HcfSettings(TrackSettings, BackboneSettings, RidgeSettings, ReuseSettings, LoopSettings):
+class HcfSettings(
+    TrackSettings, SizeSettings, BackboneSettings, RidgeSettings, ReuseSettings, LoopSettings
+):
     """Every setting of `hcf`."""
 
     cell = 4
@@ -41,7 +45,8 @@ PRESETS = presets(
         regularisation=1e-4,
         learning_rate=0.01,
         reuse_within=4.0,
-    )
+    ),
+    **SCALE_FILTER,
 )
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 
 from cf_tracker.box import Box
 from cf_tracker.locators.hybrid import CELLS, HybridLocator, HybridSettings
+from cf_tracker.locators.siamese import Template
 from cf_tracker.networks.nano import NanoTrack, nano_track
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.trackers import strcf
@@ -33,4 +34,5 @@ def load(settings: CombinedSettings) -> NanoTrack:
 
 
 def start(frame: Frame, box: Box, settings: CombinedSettings) -> HybridLocator:
-    return HybridLocator(frame, box, settings, load(settings), strcf.start(frame, box, settings))
+    network = Template(load(settings), frame, box)
+    return HybridLocator(frame, box, settings, network, strcf.start(frame, box, settings))

@@ -9,12 +9,14 @@ from cf_tracker.features.stack import FeatureSettings
 from cf_tracker.filters.dual import KernelFilter, KernelSettings
 from cf_tracker.locators.locator import FilterLocator, LoopSettings
 from cf_tracker.numeric.arrays import Frame
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.trackers.defaults import SCALE_FILTER
 from cf_tracker.trackers.presets import presets
 from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class KcfSettings(TrackSettings, KernelSettings, FeatureSettings, LoopSettings):
+class KcfSettings(TrackSettings, SizeSettings, KernelSettings, FeatureSettings, LoopSettings):
     """Every setting of `kcf`."""
 
 
@@ -33,6 +35,7 @@ PRESETS = presets(
     ),
     min_window=96,
     max_window=144,
+    **SCALE_FILTER,
 )
 
 

@@ -13,6 +13,8 @@ from cf_tracker.imaging.warping import turned
 from cf_tracker.locators.locator import FilterLocator, LoopSettings, transformed
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
+from cf_tracker.scale.filter import SizeSettings
+from cf_tracker.trackers.defaults import SCALE_FILTER
 from cf_tracker.trackers.presets import presets
 from cf_tracker.tracking.judge import PeakJudge
 from cf_tracker.tracking.settings import TrackSettings
@@ -24,7 +26,7 @@ _WARPS, _WARP = 8, 0.1
 
 
 @dataclass(frozen=True)
-class MosseSettings(TrackSettings, RidgeSettings, LoopSettings):
+class MosseSettings(TrackSettings, SizeSettings, RidgeSettings, LoopSettings):
     """Every setting of `mosse`."""
 
 
@@ -44,6 +46,8 @@ PRESETS = presets(
     min_window=64,
     max_window=64,
     label_sigma=0.06,
+    learning_rate=0.015,  # raw pixels slide off a turning target at the paper's rate
+    **SCALE_FILTER,
 )
 
 

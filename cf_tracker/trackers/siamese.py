@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cf_tracker.box import Box
-from cf_tracker.locators.siamese import SiameseLocator, SiameseSettings
+from cf_tracker.locators.siamese import SiameseLocator, SiameseSettings, Template
 from cf_tracker.networks.nano import FULL_CELLS, NanoTrack, nano_track
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.tracking.settings import TrackSettings
@@ -24,4 +24,4 @@ def load(settings: NetworkSettings) -> NanoTrack:
 
 
 def start(frame: Frame, box: Box, settings: NetworkSettings) -> SiameseLocator:
-    return SiameseLocator(frame, box, settings, load(settings))
+    return SiameseLocator(settings, Template(load(settings), frame, box))

@@ -14,13 +14,15 @@ from cf_tracker.locators.locator import Features, FilterLocator, LoopSettings
 from cf_tracker.locators.window import Window
 from cf_tracker.numeric.arrays import Floats, Frame, Patch
 from cf_tracker.numeric.fourier import lags
+from cf_tracker.scale.filter import SizeSettings
 from cf_tracker.scale.peak_ratio import PeakRatio, PeakRatioSettings
+from cf_tracker.trackers.defaults import SCALE_FILTER
 from cf_tracker.trackers.presets import presets
 from cf_tracker.tracking.settings import TrackSettings
 
 
 @dataclass(frozen=True)
-class StcSettings(TrackSettings, PeakRatioSettings, RidgeSettings, LoopSettings):
+class StcSettings(TrackSettings, SizeSettings, PeakRatioSettings, RidgeSettings, LoopSettings):
     """Every setting of `stc`."""
 
 
@@ -36,6 +38,7 @@ PRESETS = presets(
         regularisation=0.01,
     ),
     zoom_rate=0.0,
+    **SCALE_FILTER,
 )
 
 
@@ -44,7 +47,8 @@ def start(frame: Frame, box: Box, settings: StcSettings) -> FilterLocator:
         label = window.grid.plane(np.exp(-_distances(window) / window.sigma))
         return DeconvolutionFilter(sample, label, settings)
 
-    return FilterLocator(frame, box, settings, solver, _context, PeakRatio(settings))
+    sizer = PeakRatio(settings) if settings.zoom_rate else None
+    return FilterLocator(frame, box, settings, solver, _context, sizer)
 
 
 def _context(_: Patch, window: Window) -> Features:

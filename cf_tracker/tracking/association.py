@@ -12,8 +12,9 @@ from scipy.optimize import linear_sum_assignment
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Array, Floats
 from cf_tracker.numeric.jit import kernel
+from cf_tracker.tracking.classifier import Match
 from cf_tracker.tracking.course import PRECISE, Course
-from cf_tracker.tracking.identity import Match
+from cf_tracker.tracking.portrait import Portrait
 from cf_tracker.tracking.signature import unlike
 
 # Log-odds that a candidate is a given object rather than a new one, and what each term adds.
@@ -40,13 +41,17 @@ class Candidate(NamedTuple):
     """A box that may hold an object."""
 
     box: Box
-    view: Floats
-    """Its signature."""
+    portrait: Portrait
     match: Match
     alike: float
-    """Log-odds that it is the target, by its looks alone."""
+    """Log-odds that it is the target, by its colours alone."""
     cover: float = 0.0
     """The share of it that something else overlaps."""
+
+    @property
+    def view(self) -> Floats:
+        """Its signature."""
+        return self.portrait.colours
 
 
 def fits(

@@ -95,8 +95,11 @@ class Contest:
             side.on_course = _on(self._target.course, seen, time)
             side.on_rivals_course = _on(self.rival.course, seen, time) if self.rival else 0.0
 
-    def evidence(self) -> dict[str, float]:
-        """For the `lead` models. Identical twins leave every term but the motion's near zero."""
+    def evidence(self, quiet: float) -> dict[str, float]:
+        """For the `lead` models. Identical twins leave every term but the motion's near zero.
+
+        `quiet`, from 0 to 1, says that no strangers have been coming and going.
+        """
         own, other = self.followed, self.other
         present, both = min(2 * own.say, 1.0), own.say * other.say
         met = float(self.rival is not None)
@@ -113,6 +116,8 @@ class Contest:
             "met_looks": met * (kept_look - took_look),
             "newcomer_beside": (1 - met) * present * telling,
             "newcomer_alone": (1 - met) * (1 - present),
+            "newcomer_rare": (1 - met) * (1 - present) * other.say * quiet,
+            "newcomer_rare_motion": (1 - met) * (1 - present) * quiet * kept_course,
             "newcomer_twin": (1 - met) * (1 - present) * (1 - telling),
             "newcomer_motion": (1 - met) * kept_course,
             "newcomer_speed": (1 - met) * both * (own.speed - other.speed),

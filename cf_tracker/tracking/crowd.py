@@ -16,7 +16,7 @@ from cf_tracker.tracking.body import GAP, UNCOVERED, Body
 from cf_tracker.tracking.camera import CameraMotion
 from cf_tracker.tracking.contest import Before, Contest
 from cf_tracker.tracking.identity import Identity
-from cf_tracker.tracking.models import Ledger, clipped
+from cf_tracker.tracking.models import Ledger, chance, clipped
 from cf_tracker.tracking.observation import is_held
 from cf_tracker.tracking.rival import MERGED, SETTLED, Look, Rival
 
@@ -40,10 +40,12 @@ _EXCHANGE = -1.5
 """The lead under which the rival becomes the target."""
 _FAIR_CLAIM = 1.5
 """Lead."""
+_RESIDENT = 0.1
+"""The traffic that a rival stands for which has been there from the start."""
 _ALONE = 0.1
 """Seconds."""
 _SNAPSHOT_INTERVAL, _TEACHING_INTERVAL, _LONGEST_STEP = 0.4, 0.5, 0.3
-_OLD_MEMORY = 6.0
+_OLD_MEMORY, _TRAFFIC_MEMORY = 6.0, 30.0
 """Seconds."""
 
 
@@ -94,6 +96,8 @@ class Crowd:
         self._looked = {False: 0.0, True: -math.inf}
         """When peaks, and when detections, were last offered."""
         self._count, self._size = 0, size
+        self._traffic, self._residents = 0.0, 0
+        """Rivals up to that number were there from the first look on."""
 
     @property
     def before(self) -> Before:
@@ -114,6 +118,7 @@ class Crowd:
         """Go on to the next frame, whose width and height are `size`."""
         self.time, self._size, own = self.time + elapsed, size, self.own
         self.frames += 1
+        self._traffic *= math.exp(-elapsed / _TRAFFIC_MEMORY)
         if self.sure and own.seen - self._snapshots[1].course.time > _SNAPSHOT_INTERVAL:
             self._snapshots = [self._snapshots[1], Before(own.course, own.look)]
             rate = np.float32(_SNAPSHOT_INTERVAL / min(self.time + 1.5, _OLD_MEMORY))
@@ -181,9 +186,10 @@ class Crowd:
         seen = self._with_cover(offer, columns, bodies, places)
         own_seen = seen.get(0)
         step = clipped(time - self._looked[offer.detected], 0.0, _LONGEST_STEP)
+        first = self._looked[offer.detected] == -math.inf
         if offer.complete:
             self._looked[offer.detected] = time
-        look = Look(time, step, self.sure, self._old_look)
+        look = Look(time, step, self.sure, self._old_look, self._traffic)
         for row, rival in enumerate(rivals, 1):
             if (offer.complete or own_seen) and (row in seen or rival.detected == offer.detected):
                 rival.review(seen.get(row), self.own, own_seen, look, self._ledger)
@@ -193,6 +199,8 @@ class Crowd:
         for column, candidate in enumerate(offer.candidates):
             if offer.founders[column] and column not in columns.values():
                 self._add(candidate, offer, own_seen.box if own_seen else places[0], beside)
+        if first:
+            self._residents = self._count
         taken = {column: rivals[row - 1] for row, column in columns.items() if row}
         return Shares(columns.get(0), own_seen, _margin(table, columns), taken)
 
@@ -266,10 +274,14 @@ class Crowd:
     def _see(self, rival: Rival, seen: Candidate, offer: Offer) -> None:
         rival.body.see(seen, offer.time)
         rival.detected = offer.detected
+        if offer.detected and rival.is_firm and not rival.traffic:
+            arrival = 1.0 if rival.number > self._residents else _RESIDENT
+            rival.traffic = arrival * chance(rival.body.alike - _STRANGER)
+            self._traffic += rival.traffic
         due = offer.time - rival.taught > _TEACHING_INTERVAL
         if due and self.sure and not rival.contest and seen.cover < UNCOVERED:
             rival.taught = offer.time
-            self._identity.learn_other(seen.view, rival.number)
+            self._identity.learn_other(seen.portrait, rival.number)
 
     def _add(self, seen: Candidate, offer: Offer, place: Box, beside: bool) -> None:
         """`place` is that of `own`, and `beside` says whether it was seen there."""

@@ -42,7 +42,7 @@ _HINT_COST = 3.0
 """Log-odds. The followed box may stand in for the target's course, at this price."""
 _AGREEING = 0.4
 """Overlap from which a detection and the followed box are on one object."""
-_LEARNABLE, _FAMILIAR = -0.5, 2.0
+_FAINT, _LEARNABLE, _FAMILIAR = -4.5, -0.5, 2.0
 """`alike`."""
 _TOUCHED = 0.1
 """Cover."""
@@ -85,6 +85,10 @@ class Detector:
         """Whether a detector is running, and can see this target."""
         return self._hit_rate > _FORGOTTEN and self._crowd.time - self._heard < _SILENCE
 
+    @property
+    def _is_missing(self) -> bool:
+        return self._missed > GAP
+
     def note_frame(self, camera: CameraMotion | None) -> None:
         self._trail.append(_Step(self._crowd.time, camera))
 
@@ -116,7 +120,7 @@ class Detector:
         exchanged = crowd.exchange(time, others)
         self._missed = 0.0 if seen or exchanged else self._missed + gap
         touched = seen and (crowd.cover(seen.box) > _TOUCHED or margin < _CLEAR)
-        if exchanged or touched or self._missed > GAP:
+        if exchanged or touched or self._is_missing:
             self._unmistakable = False
         if exchanged:
             self._hit_rate, crowd.sure = max(self._hit_rate, 0.5), False
@@ -159,6 +163,8 @@ class Detector:
             alike=clipped(seen.alike, -6.0, 6.0),
             hit=float(not self._missed),
             missed=missed,
+            missed_after_break=float(bool(missed) and self._pursuit.probation is not None),
+            missed_unlike=missed * clipped(-seen.alike, 0.0, 5.0) * (1 - seen.cover),
             missed_at_edge=missed * (box.scaled(1.3, 1).share_within(*size) < 1),
             missed_at_rest=missed * verdict.stillness,
             strange=(not self._unmistakable) * clipped(1 - self._crowd.own.alike, 0.0, 5.0),
@@ -198,6 +204,8 @@ class Detector:
             candidate = self._judge.candidate(
                 detections.frame, box, cover(box, boxes), detections.age
             )
+            if self._judge.network and self._is_missing and candidate.alike > _FAINT:
+                candidate = self._judge.by_form_too(candidate)
             candidates.append(
                 candidate._replace(box=_carried(box, cameras)) if cameras else candidate
             )

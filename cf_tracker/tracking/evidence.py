@@ -20,6 +20,8 @@ _USUAL_MEMORY = 2.5
 """Seconds."""
 _RECENT_RATE = 0.4
 _IMPLAUSIBLE = 0.42
+_FIND_WEIGHT = 3.0
+"""The boxes that a search tries are a few of those in the frame."""
 _FEATURELESS = 0.02
 """With neither shape nor colour to go by, as on a blank frame, anything would match."""
 
@@ -34,7 +36,10 @@ class Evidence(NamedTuple):
     recognition: float
     """The network's log-odds."""
     checked: float
-    """1 if a network has looked, or else 0."""
+    """1 if a network has looked in this frame, or else 0."""
+    agreement: float
+    familiar: float
+    """Log-odds by colours and form, for a found box that a network has looked at."""
     shape: float
     old_shape: float
     lopsidedness: float
@@ -45,12 +50,14 @@ class Evidence(NamedTuple):
     brightness_change: float
 
     @classmethod
-    def of(cls, sighting: Sighting, likeness: Likeness) -> Evidence:
+    def of(cls, sighting: Sighting, familiar: float, likeness: Likeness) -> Evidence:
         return cls(
             math.log(max(sighting.peak, 1e-4)),
             clarity(sighting.peak, sighting.clutter),
             min(max(sighting.recognition or 0.0, -6.0), 8.0),
             float(sighting.recognition is not None),
+            sighting.agreement,
+            clipped(familiar, -6.0, 6.0),
             *likeness,
         )
 
@@ -59,7 +66,7 @@ def clarity(peak: float, clutter: float) -> float:
     return min(max(math.log(max(peak, 1e-9) / (clutter + 1e-5)), -1.0), 4.0)
 
 
-_SELF_MATCH = Evidence(0.2, 0.2, 1.0, 0.0, 0.15, 0.15, -0.1, 0.06, 0.0, 0.15, -0.05, -0.02)
+_SELF_MATCH = Evidence(0.2, 0.2, 1.0, 0, 0, 0, 0.15, 0.15, -0.1, 0.06, 0.0, 0.15, -0.05, -0.02)
 """By how much the first frame, compared with itself, flatters."""
 
 
@@ -110,7 +117,9 @@ class Rater:
             jump=math.log1p(jump),
             roughness_change=now.roughness_change,
         )
-        return self._with_network("undrifted", box, now, log_odds)
+        return self._with_network(
+            "undrifted", box, now, log_odds, recognition=now.recognition, agreement=now.agreement
+        )
 
     def recognised(self, box: Box, now: Evidence, **more: float) -> float:
         """Is a box without a history the target? `more` is what the judge knows besides."""
@@ -127,23 +136,31 @@ class Rater:
             brightness_change=min(now.brightness_change, 0.3),  # this excuses a change of palette
             **more,
         )
-        # The network likes strangers too, so it may refuse a box but never makes the case for one.
-        return min(log_odds, self._with_network("recognised", box, now, log_odds))
+        return self._with_network("recognised", box, now, log_odds, familiar=now.familiar)
 
     def vindicated(
         self, box: Box, now: Evidence, log_odds: float, probation: Probation, rivalry: float
     ) -> float:
         """Has a found box, whose own rating is now `log_odds`, behaved like the target?"""
+        rating = clipped(log_odds, -4.0, 6.0)
         log_odds = self._ledger.weigh(
             "vindicated",
             box,
             recognised=probation.recognised,
-            now=clipped(log_odds, -4.0, 6.0),
+            now=rating,
             stillness=probation.stillness,
             age=math.log1p(min(probation.age, 2.0) / 0.2),  # the target is mostly accepted early
-            rivalry=rivalry,
+            rivalry=math.log1p(_FIND_WEIGHT * math.exp(rivalry)),
         )
-        return self._with_network("vindicated", box, now, log_odds)
+        return self._with_network(
+            "vindicated",
+            box,
+            now,
+            log_odds,
+            familiar=probation.familiar,
+            now_moving=rating * (1 - probation.stillness),
+            continued=probation.continued * rating * (1 - probation.stillness),
+        )
 
     def plausible(self, palette: float) -> bool:
         return palette > self._usual.palette - _IMPLAUSIBLE
@@ -157,11 +174,15 @@ class Rater:
 
     def learn(self, now: Evidence, elapsed: float, trust: float) -> None:
         self._count += trust > 0
+        if not now.checked:
+            now = now._replace(recognition=self._usual.recognition)
         self._recent = _toward(self._recent, now, _RECENT_RATE)
         rate = trust * max(1 / self._count, share(elapsed, _USUAL_MEMORY))
         self._usual = _toward(self._usual, now, rate)
 
-    def _with_network(self, model: str, box: Box, now: Evidence, log_odds: float) -> float:
+    def _with_network(
+        self, model: str, box: Box, now: Evidence, log_odds: float, **more: float
+    ) -> float:
         """Where a network has looked, a second model weighs the first one's answer against it."""
         if not now.checked:
             return log_odds
@@ -169,8 +190,8 @@ class Rater:
             f"{model}_with_network",
             box,
             without=log_odds,
-            recognition=now.recognition,
             recognition_change=now.recognition - self._usual.recognition,
+            **more,
         )
 
     @property

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from cf_tracker.box import Box
 from cf_tracker.locators.interface import Sighting
 from cf_tracker.numeric.arrays import Frame
 from cf_tracker.tracking.judge import Judge, Verdict
-from cf_tracker.tracking.search import Search
+from cf_tracker.tracking.search import Search, crops
 
 _TILES_A_SECOND = 16
 _TILES_A_SECOND_IN_DOUBT = 8
 """While the followed box is still reported."""
 _MAX_TILES = 3
+_CROPS_A_TILE = 0.75
+"""For a network."""
 _FINDS_KEPT = 32
 _PROPOSALS = 2
 _WORTH_ANOTHER_LOOK = -3.0
 """Log-odds."""
 _FINDS_FADE = 1.5
 """Log-odds a second."""
-_FIND_WEIGHT = 3.0
-"""The boxes that were tried are a few of those in the frame."""
 
 
 class Finder:
@@ -32,7 +32,8 @@ class Finder:
         self._judge, self._recognise = judge, recognise
         self._search: Search | None = None
         self._best: Box | None = None
-        self._credit = 1.0
+        self._credit, self._crop_credit = 1.0, 0.0
+        self._crops: Iterator[tuple[int, float, float, float]] = iter(())
         self._finds: list[tuple[float, Box]] = []
 
     def rest(self) -> None:
@@ -50,7 +51,8 @@ class Finder:
     ) -> list[Verdict]:
         """Rate some boxes other than `followed`, around `places`; further only with `scan`."""
         judge = self._judge
-        self._search = self._search or Search(judge.appearance)
+        if self._search is None:
+            self._search, self._crops, self._crop_credit = Search(judge.appearance), crops(), 1.0
         places = [Box.from_centre(*place.centre, *judge.size) for place in places]
         rate = _TILES_A_SECOND_IN_DOUBT if followed and not unseen else _TILES_A_SECOND
         self._credit = min(self._credit + elapsed * rate, _MAX_TILES)
@@ -68,7 +70,23 @@ class Finder:
             if followed is None or sighting.box.overlap(followed) < 0.4:
                 verdicts.append(self._recognise(frame, sighting))
                 tried.append(sighting.box)
+        for sighting in self._network_proposals(frame, places, tiles):
+            if followed is None or sighting.box.overlap(followed) < 0.4:
+                verdicts += [self._recognise(frame, sighting)]
         return verdicts
+
+    def _network_proposals(
+        self, frame: Frame, places: Sequence[Box], tiles: int
+    ) -> Iterator[Sighting]:
+        """A network, if there is one, looks at crops around the places while tiles are scanned."""
+        network = self._judge.trusted.network
+        self._crop_credit = min(self._crop_credit + tiles * _CROPS_A_TILE, _MAX_TILES)
+        while network and tiles and self._crop_credit >= 1:
+            self._crop_credit -= 1
+            index, right, down, size = next(self._crops)
+            place = places[index % len(places)].scaled(size, size)
+            around = place.moved(right * place.side, down * place.side)
+            yield from network.proposals(frame, around.kept_in(frame.shape[1], frame.shape[0]))
 
     def note(self, frame: Frame, verdicts: Sequence[Verdict], elapsed: float) -> None:
         """Remember those of this frame's finds that are not known to be something else."""
@@ -83,6 +101,6 @@ class Finder:
         self._best = judge.trusted.rescaled(frame, best) if best and worthy else None
 
     def rivalry(self, box: Box) -> float:
-        """How good places other than `box` have lately looked; 0 if none has."""
+        """The best log-odds that a place other than `box` has lately had."""
         elsewhere = (log_odds for log_odds, other in self._finds if box.sides_to(other) > 1.5)
-        return math.log1p(_FIND_WEIGHT * math.exp(next(elsewhere, -math.inf)))
+        return next(elsewhere, -math.inf)

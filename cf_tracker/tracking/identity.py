@@ -1,64 +1,43 @@
-"""Who the target is: a classifier of its signatures against those of the scene's other things.
+"""Who the target is: a classifier of its views against those of the scene's other things.
 
-It is kernel ridge regression, with the target's views labelled 1 and all others 0. It belongs to
-no locator, and no detection resets it.
+It sees colours, which tell people apart whatever their pose. With a network, a second one sees the
+form too, which tells the target from scenery of the same colours. They belong to no locator, and no
+detection resets them.
 """
 
 from __future__ import annotations
 
 import math
 from collections import deque
-from typing import NamedTuple
-
-import numpy as np
 
 from cf_tracker.numeric.arrays import Floats
-from cf_tracker.numeric.jit import kernel
+from cf_tracker.tracking.classifier import Classifier, Match
 from cf_tracker.tracking.motion import share
-from cf_tracker.tracking.signature import LENGTH, distance
+from cf_tracker.tracking.portrait import Portrait
 
-_OWN, _OTHERS = 20, 44
-"""Views kept."""
-_SHARPNESS, _RIDGE = 3.0, 0.1
 _VIEW_INTERVAL = 0.25
 _DELAY = 0.7
 """Seconds for which a view waits. A slip that is noticed by then has taught nothing."""
 _USUAL_MEMORY = 4.0
 """Seconds."""
-_NOISE = 0.004
-"""Added to distances, so that the ratio of two tiny ones means nothing."""
-
-
-class Match(NamedTuple):
-    """How one signature compares with the memory."""
-
-    contrast: float
-    """The classifier's answer: about 1 for the target, and 0 for things seen beside it."""
-    unlike: float
-    """Log of the distance to the target's nearest views."""
-    unlike_others: float
-    """The same for the other things' views."""
 
 
 class Identity:
-    def __init__(self, first: Floats) -> None:
-        size = _OWN + _OTHERS
-        self._views = np.zeros((size, LENGTH), np.float32)
-        """The target's, then the others'. An empty place holds zeros."""
-        self._kernel = np.zeros((size, size), np.float32)
-        self._weights = np.zeros(size, np.float32)
-        self._owners = [0] * size
-        self._waiting: deque[tuple[float, Floats]] = deque()
+    def __init__(self, first: Portrait) -> None:
+        self._classifiers = [*map(Classifier, first.views)]
+        self._waiting: deque[tuple[float, list[Floats]]] = deque()
         self._last_view, self._learned = -math.inf, 0.0
         self.usual_contrast = 0.75
-        """The target's own running mean."""
-        _insert(self._views, self._kernel, first, 0, _OWN)
-        self.train()
+        """The target's own running mean, by colours."""
 
-    def match(self, view: Floats) -> Match:
-        return Match(*_match(self._views, self._weights, view))
+    def by_colours(self, seen: Portrait) -> Match:
+        return self._classifiers[0].match(seen.colours)
 
-    def learn(self, view: Floats, match: Match, time: float) -> bool:
+    def by_form(self, seen: Portrait) -> Match:
+        """Only with a network."""
+        return self._classifiers[1].match(seen.views[1])
+
+    def learn(self, seen: Portrait, match: Match, time: float) -> bool:
         """Take an uncovered view of the target. Says whether one was due."""
         rate = share(min(time - self._learned, 0.3), min(time + 0.3, _USUAL_MEMORY))
         self._learned = time
@@ -66,86 +45,23 @@ class Identity:
         if time - self._last_view < _VIEW_INTERVAL:
             return False
         self._last_view = time
-        self._waiting.append((time, view))
+        self._waiting.append((time, seen.views))
         # At first there is little to protect, and much to learn.
         while self._waiting and time - self._waiting[0][0] >= min(_DELAY, time / 3):
-            _insert(self._views, self._kernel, self._waiting.popleft()[1], 0, _OWN)
+            for classifier, view in zip(self._classifiers, self._waiting.popleft()[1], strict=True):
+                classifier.learn_own(view)
         return True
 
     def withdraw(self) -> None:
         """Drop the views that still wait: the box may have slipped since they were taken."""
         self._waiting.clear()
 
-    def learn_other(self, view: Floats, owner: int = 0) -> None:
+    def learn_other(self, seen: Portrait, owner: int = 0) -> None:
         """Take a view of the scenery, or of the rival numbered `owner`."""
-        self._owners[_insert(self._views, self._kernel, view, _OWN, _OWN + _OTHERS)] = owner
+        for classifier, view in zip(self._classifiers, seen.views, strict=True):
+            classifier.learn_other(view, owner)
 
     def forget_other(self, owner: int) -> None:
         """That rival was the target after all."""
-        places = [at for at, each in enumerate(self._owners) if each == owner]
-        self._views[places] = self._kernel[places] = self._kernel[:, places] = 0
-        self.train()
-
-    def train(self) -> None:
-        """Take the views that were learned since into account."""
-        _solve(self._kernel, self._weights)
-
-
-@kernel("i8(f4[:, ::1], f4[:, ::1], f4[::1], i8, i8)")
-def _insert(views: Floats, table: Floats, view: Floats, first: int, stop: int) -> int:
-    """Put a view in an empty place of that range, or in place of the one that adds least."""
-    row = np.zeros(len(views), np.float32)
-    for i in range(len(views)):
-        if table[i, i]:
-            row[i] = math.exp(-_SHARPNESS * distance(views[i], view))
-    place, most = first + 1, np.float32(-1)
-    for i in range(first, stop):
-        if not table[i, i]:
-            place = i
-            break
-        nearest = row[i]
-        for j in range(first, stop):
-            nearest = max(nearest, table[i, j] if j != i else nearest)
-        if nearest > most and i:  # the very first view stays
-            place, most = i, nearest
-    row[place] = 1
-    for i in range(len(views)):
-        table[place, i] = table[i, place] = row[i]
-    for i in range(LENGTH):
-        views[place, i] = view[i]
-    return place
-
-
-@kernel("void(f4[:, ::1], f4[::1])")
-def _solve(table: Floats, weights: Floats) -> None:
-    """Ridge regression by Cholesky's method."""
-    size = len(table)
-    lower = np.zeros((size, size), np.float32)
-    for i in range(size):
-        label = np.float32(i < _OWN and table[i, i] > 0)
-        for j in range(i + 1):
-            rest = table[i, j]
-            for k in range(size):  # whole rows vectorise; the rest of them is still zero
-                rest -= lower[i, k] * lower[j, k]
-            lower[i, j] = np.sqrt(rest + np.float32(_RIDGE)) if j == i else rest / lower[j, j]
-            label -= lower[i, j] * weights[j] if j < i else np.float32(0)
-        weights[i] = label / lower[i, i]
-    for i in range(size - 1, -1, -1):
-        weights[i] /= lower[i, i]
-        for j in range(i):
-            weights[j] -= lower[i, j] * weights[i]
-
-
-@kernel("UniTuple(f8, 3)(f4[:, ::1], f4[::1], f4[::1])")
-def _match(views: Floats, weights: Floats, view: Floats) -> tuple[float, float, float]:
-    contrast, own, second, other = 0.0, 0.5, 0.5, 0.5
-    for i in range(len(views)):
-        if weights[i]:
-            apart = distance(views[i], view)
-            contrast += weights[i] * math.exp(-_SHARPNESS * apart)
-            if i < _OWN:
-                own, second = min(own, apart), min(second, max(own, apart))
-            else:
-                other = min(other, apart)
-    own = (own + min(second, 2 * own)) / 2
-    return contrast, math.log(own + _NOISE), math.log(other + _NOISE)
+        for classifier in self._classifiers:
+            classifier.forget_other(owner)

@@ -15,8 +15,8 @@ from cf_tracker.tracking.association import Candidate
 from cf_tracker.tracking.evidence import Evidence, Rater, clarity
 from cf_tracker.tracking.identity import Identity
 from cf_tracker.tracking.models import Ledger, clipped
+from cf_tracker.tracking.portrait import Portrait
 from cf_tracker.tracking.probation import Probation
-from cf_tracker.tracking.signature import signature
 from cf_tracker.tracking.surroundings import Surroundings, context
 
 _SURE = 3.6
@@ -24,6 +24,8 @@ _NO_TRUST, _FULL_TRUST = -2.0, 1.0
 """Log-odds. Memories that are hard to undo need `_SURE`; the others fade in between these two."""
 _WORTH_A_CHECK = -2.5
 """Log-odds from which a found box is shown to the network."""
+_UNLIKE_ANYWAY, _FORM_CHANGES = -1.0, 1.0
+"""`alike`; and by how much the target's own is usually over its `familiar`."""
 _SNAPSHOT_INTERVAL = 0.8
 """Seconds. The trusted filter is one to two of these old, so predates a slow occlusion."""
 _LEARNING_INTERVAL = 0.06
@@ -61,13 +63,14 @@ class Judge:
         self._rated: dict[Box, Candidate] = {}
         """This frame's candidates."""
         self._beside = itertools.cycle(_BESIDE)
-        self.identity = Identity(signature(frame, box))
+        self.network = locator.network
+        self.identity = Identity(Portrait(frame, box, self.network))
         for _ in _BESIDE:
             self._learn_scenery(frame, box, always=True)
-        self.identity.train()
         self._surroundings = Surroundings(view.context)
         first = locator.look(frame, box)
-        self._rater = Rater(self._evidence(first.check() if first.check else first, view), ledger)
+        first = first.check() if first.check else first
+        self._rater = Rater(self._evidence(frame, first, view), ledger)
         self.trust(locator, box)
 
     def trust(self, locator: Locator, box: Box) -> None:
@@ -79,8 +82,8 @@ class Judge:
         """Rate a box by its looks alone. `age` is that of `frame`, in seconds."""
         if not age and (known := self._rated.get(box)):
             return known._replace(cover=cover) if cover else known
-        view = signature(frame, box)
-        match = self.identity.match(view)
+        portrait = Portrait(frame, box, self.network)
+        match = self.identity.by_colours(portrait)
         alike = self._ledger.weigh(
             "alike",
             box,
@@ -90,19 +93,40 @@ class Judge:
             unlike=match.unlike,
             nearer=clipped(match.unlike_others - match.unlike, -2.0, 2.0),
         )
-        candidate = Candidate(box, view, match, alike)
+        candidate = Candidate(box, portrait, match, alike)
         if not age:
             self._rated[box] = candidate
         return candidate._replace(cover=cover) if cover else candidate
 
-    def next_frame(self) -> None:
+    def familiar(self, seen: Candidate) -> float:
+        """Log-odds that a candidate is the target, by its colours and a network's features."""
+        match = self.identity.by_form(seen.portrait)
+        return self._ledger.weigh(
+            "familiar",
+            seen.box,
+            contrast=clipped(match.contrast, -0.1, 1.0),
+            nearer=clipped(match.unlike_others - match.unlike, -2.0, 2.0),
+        )
+
+    def peak(self, frame: Frame, box: Box) -> Candidate:
+        """A candidate that may be no object at all, so its form has to bear its colours out."""
+        seen = self.candidate(frame, box)
+        if seen.alike < _UNLIKE_ANYWAY or not self.network:
+            return seen
+        return seen._replace(alike=min(seen.alike, self.familiar(seen) + _FORM_CHANGES))
+
+    def by_form_too(self, seen: Candidate) -> Candidate:
+        """With a network's opinion in its `alike`: colours change more over an absence."""
+        return seen._replace(alike=(seen.alike + self.familiar(seen) + _FORM_CHANGES) / 2)
+
+    def forget_frame(self) -> None:
         self._rated.clear()
 
     def followed(self, frame: Frame, sighting: Sighting, jump: float) -> Verdict:
         """Rate the continuation of the box that was last learned."""
         box = sighting.box
         view = View.of(frame, box)
-        evidence = self._evidence(sighting, view)
+        evidence = self._evidence(frame, sighting, view)
         trusted_clarity = clarity(*self.trusted.second_opinion(sighting))
         stillness = self._surroundings.stillness(view.context)
         undrifted = self._rater.undrifted(box, evidence, trusted_clarity, stillness, jump)
@@ -121,7 +145,7 @@ class Judge:
         box = sighting.box
         peak, clutter = self.trusted.second_opinion(sighting)
         view, candidate = View.of(frame, box), self.candidate(frame, box)
-        evidence = self._evidence(sighting._replace(peak=peak, clutter=clutter), view)
+        evidence = self._evidence(frame, sighting._replace(peak=peak, clutter=clutter), view, True)
         log_odds = self._rater.recognised(
             box,
             evidence,
@@ -171,9 +195,8 @@ class Judge:
 
     def learn_identity(self, frame: Frame, seen: Candidate, time: float) -> None:
         """Remember an uncovered view of what is surely the target, and the scenery beside it."""
-        if self.identity.learn(seen.view, seen.match, time):
+        if self.identity.learn(seen.portrait, seen.match, time):
             self._learn_scenery(frame, seen.box)
-            self.identity.train()
 
     def rescale(self, x: float, y: float) -> None:
         self.size = self.size[0] * x, self.size[1] * y
@@ -181,12 +204,16 @@ class Judge:
 
     def _learn_scenery(self, frame: Frame, box: Box, always: bool = False) -> None:
         x, y = next(self._beside)
-        view = signature(frame, box.moved(x * box.w, y * box.h))
-        if always or self.identity.match(view).contrast < _SCENERY:
-            self.identity.learn_other(view)
+        beside = Portrait(frame, box.moved(x * box.w, y * box.h), self.network)
+        if always or self.identity.by_colours(beside).contrast < _SCENERY:
+            self.identity.learn_other(beside)
 
-    def _evidence(self, sighting: Sighting, view: View) -> Evidence:
-        return Evidence.of(sighting, self.appearance.likeness(view))
+    def _evidence(
+        self, frame: Frame, sighting: Sighting, view: View, found: bool = False
+    ) -> Evidence:
+        asked = found and sighting.recognition is not None
+        familiar = self.familiar(self.candidate(frame, sighting.box)) if asked else 0.0
+        return Evidence.of(sighting, familiar, self.appearance.likeness(view))
 
 
 class PeakJudge(Judge):

@@ -115,12 +115,13 @@ class Lookout:
             return Sorted(followed, 0.0, found)
         pool = _Pool()
         for peak in peaks:
-            seen, strength = judge.candidate(frame, peak.box), peak.peak / max(peaks[0].peak, 1e-9)
+            seen = (judge.candidate if peak is followed else judge.peak)(frame, peak.box)
+            strength = peak.peak / max(peaks[0].peak, 1e-9)
             telling = seen.alike > _ALIKE or (seen.alike > _WORTH_A_TRACK and strength > _STRONG)
             pool.append(seen, believed and telling and peak.box.overlap(peaks[0].box) < _CLEAR)
         finds = []
         for verdict in found:
-            seen = judge.candidate(frame, verdict.sighting.box)
+            seen = judge.peak(frame, verdict.sighting.box)
             telling = seen.alike > _ALIKE and verdict.log_odds > _RECOGNISED
             finds.append(pool.merge(seen, believed and telling))
         expected = crowd.own.course.at(time)
@@ -128,7 +129,7 @@ class Lookout:
             if expected.sides_to(box) < 2 * _NEAR:
                 pool.merge(judge.candidate(frame, box), True)
         if revisited := self._revisited_box(frame, pool.candidates):
-            pool.merge(judge.candidate(frame, revisited), False)
+            pool.merge(judge.peak(frame, revisited), False)
 
         if not (any(pool.founders) or others or self._concerns_a_rival(pool.candidates)):
             return Sorted(followed, 0.0, found)
@@ -193,14 +194,14 @@ class Lookout:
                 continue
             candidate = judge.candidate(frame, proposal)
             if candidate.alike <= _WORTH_A_TRACK:
-                judge.identity.learn_other(candidate.view)
+                judge.identity.learn_other(candidate.portrait)
             elif founding and candidate.alike > _SURVEYED:
                 best = judge.trusted.look(frame, proposal)
                 if (
                     best.box.sides_to(proposal) < 0.3
                     and clarity(best.peak, best.clutter) > _CLARITY
                 ):
-                    alike.append(judge.candidate(frame, best.box))
+                    alike.append(judge.peak(frame, best.box))
         if alike:
             bids, founders = [-math.inf] * len(alike), [True] * len(alike)
             crowd.share(Offer(alike, crowd.time, False, bids, founders, complete=False))

@@ -16,13 +16,16 @@ class Probation:
     A patch of scenery can resemble the target, but cannot move.
     """
 
-    def __init__(self, recognised: float) -> None:
-        self.recognised = max(recognised, _LEAST)
+    def __init__(self, recognised: float, familiar: float, continued: bool = False) -> None:
+        self.continued = continued
+        """The box is the one that was last reported, on trial for a sudden change."""
+        self.recognised, self.familiar = max(recognised, _LEAST), familiar
         self.stillness = _UNKNOWN_STILLNESS
         self.age = 0.0
 
-    def learn(self, recognised: float, stillness: float, elapsed: float) -> None:
-        change = max(recognised, _LEAST) - self.recognised
-        self.recognised += share(elapsed, _RECOGNITION_MEMORY) * change
+    def learn(self, recognised: float, familiar: float, stillness: float, elapsed: float) -> None:
+        rate = share(elapsed, _RECOGNITION_MEMORY)
+        self.recognised += rate * (max(recognised, _LEAST) - self.recognised)
+        self.familiar += rate * (familiar - self.familiar)
         self.stillness += share(elapsed, _STILLNESS_MEMORY) * (stillness - self.stillness)
         self.age += elapsed

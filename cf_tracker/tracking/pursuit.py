@@ -37,6 +37,8 @@ _MAX_PACE = 6.0
 """Frames at 30 Hz that one frame may count as, in learning."""
 _IN_PLACE, _SAME_SHAPE = 0.5, 0.5
 """Box sides, and a correlation of gradients."""
+_FILLS = 0.75
+"""Share of the frame's width or height."""
 _SNAP = 0.2
 """Box sides within which a locator's peak counts as being at a given place."""
 
@@ -83,8 +85,8 @@ class Pursuit:
             self._angle = self._turned + self.locator.angle
         return self._angle
 
-    def look(self, frame: Frame, elapsed: float) -> Verdict | None:
-        """Find the followed box in a new frame."""
+    def look(self, frame: Frame, elapsed: float, thorough: bool = False) -> Verdict | None:
+        """Find the followed box in a new frame. If `thorough`, any network has a look too."""
         locator, motion = self.locator, self.motion
         if locator is None:
             return None
@@ -94,12 +96,11 @@ class Pursuit:
         if self._recover:
             expected = motion.expected(elapsed).kept_in(frame.shape[1], frame.shape[0])
         self._expected = expected
-        verdict = self.rate(frame, locator.follow(frame, expected))
-        doubtful = verdict.log_odds < DOUBT or verdict.unbroken < _JOLT
-        if doubtful and expected.sides_to(motion.box) > 0.4:  # the prediction may have misled
-            self._expected = motion.box
-            second = self.rate(frame, locator.follow(frame, motion.box))
-            verdict = max(verdict, second, key=lambda each: min(each.log_odds, each.unbroken))
+        thorough |= self.belief <= DOUBT or self.probation is not None
+        verdict = self._follow(frame, locator, thorough)
+        if _is_doubtful(verdict) and expected.sides_to(motion.box) > 0.4:
+            self._expected = motion.box  # the prediction may have misled
+            verdict = max(verdict, self._follow(frame, locator, thorough), key=_worth)
         return verdict
 
     def known_by_shape_alone(self, frame: Frame, elapsed: float) -> Box | None:
@@ -108,7 +109,6 @@ class Pursuit:
         if verdict is None:
             return None
         box, judge = verdict.sighting.box, self._judge
-        judge.next_frame()
         alike = judge.candidate(frame, box).alike
         recognised = min(verdict.log_odds, verdict.unbroken, alike + 1) > DOUBT
         in_place = self.motion.expected(elapsed).sides_to(box) < _IN_PLACE
@@ -129,9 +129,10 @@ class Pursuit:
             return verdict
         self.belief = min(verdict.log_odds, verdict.unbroken)
         if self.probation or interrupted or verdict.unbroken < _JOLT:
-            anew = self._examiner.recognise(frame, verdict.sighting).log_odds
-            self.probation = self.probation or Probation(anew)
-            self.probation.learn(anew, verdict.stillness, elapsed)
+            found = self._examiner.recognise(frame, verdict.sighting)
+            anew = found.log_odds, found.evidence.familiar
+            self.probation = self.probation or Probation(*anew, continued=not interrupted)
+            self.probation.learn(*anew, verdict.stillness, elapsed)
             self.belief = min(self.belief, self._standing(self.probation, verdict))
         if verdict.unbroken >= _BREAK and self.belief >= HOPELESS:
             return verdict
@@ -143,7 +144,7 @@ class Pursuit:
 
     def drop(self) -> None:
         """Stop following, unless the box is a paper's, which confidence never steers."""
-        self.belief, self.probation = HOPELESS, Probation(HOPELESS / 2)
+        self.belief, self.probation = HOPELESS, Probation(HOPELESS / 2, 0.0)
         if self._recover:
             self.locator = None
 
@@ -152,7 +153,7 @@ class Pursuit:
         self.locator, self.motion = self._judge.trusted.fork(), Motion(found.sighting.box)
         self._judge.switch_to(found)
         self.number, self._placed = self.number + 1, False
-        self.probation = Probation(found.log_odds)
+        self.probation = Probation(found.log_odds, found.evidence.familiar)
         self.belief = self._standing(self.probation, found)
 
     def move_to(self, motion: Motion, fresh: Locator | None = None) -> None:
@@ -175,15 +176,26 @@ class Pursuit:
                 return before
             trust = trust_in(verdict.log_odds)
             pace = min(elapsed * 30, _MAX_PACE) * max(trust * (1 - cover), 0.25)
-            # Size is measured at the box's edges, which an occluder or the frame's edge falsifies.
-            in_view = verdict.sighting.box.share_within(frame.shape[1], frame.shape[0])
-            resizing = trust * (in_view > 0.85 and cover < 0.25)
+            resizing = trust * (_shows_size(frame, verdict.sighting.box) and cover < 0.25)
         box = self.locator.adopt(frame, verdict.sighting, pace, resizing)
         if self._recover:
             self._rest.note(frame, before, box)
         moved = self.motion._replace(box=box) if self._placed else None
         self.motion, self._placed = moved or self.motion.measured(box, elapsed), False
         return box
+
+    def _follow(self, frame: Frame, locator: Locator, thorough: bool) -> Verdict:
+        """The best of the locator's proposals. Doubt is always put to the network."""
+        sighting = locator.follow(frame, self._expected)
+        if sighting.check and self._recover:
+            if not thorough and not _is_doubtful(verdict := self.rate(frame, sighting)):
+                return verdict
+            sighting = sighting.check()
+        verdict = self.rate(frame, sighting)
+        if sighting.alternative and self._recover:
+            other = self.rate(frame, sighting.alternative)
+            return max(verdict, other, key=lambda each: each.log_odds)
+        return verdict
 
     def _look_in_place(self, frame: Frame, locator: Locator) -> Verdict:
         box = self._expected = self.motion.box
@@ -198,3 +210,20 @@ class Pursuit:
     def _standing(self, probation: Probation, verdict: Verdict) -> float:
         rivalry = self._examiner.rivalry(verdict.sighting.box)
         return self._judge.vindicated(verdict, probation, rivalry)
+
+
+def _shows_size(frame: Frame, box: Box) -> bool:
+    """Size is measured at a box's edges, which an occluder or the frame's edge falsifies.
+
+    A box that fills the frame is measured all the same, or it would never shrink again.
+    """
+    height, width = frame.shape[:2]
+    return box.share_within(width, height) > 0.85 or max(box.w / width, box.h / height) > _FILLS
+
+
+def _is_doubtful(verdict: Verdict) -> bool:
+    return verdict.log_odds < DOUBT or verdict.unbroken < _JOLT
+
+
+def _worth(verdict: Verdict) -> float:
+    return min(verdict.log_odds, verdict.unbroken)

@@ -44,6 +44,8 @@ class Look(NamedTuple):
     """The followed object is the target beyond doubt."""
     old_look: Floats
     """The target's mean signature over the last several seconds."""
+    traffic: float
+    """The number of rivals that have lately arrived, of those that resemble the target a little."""
 
 
 class Rival:
@@ -59,6 +61,8 @@ class Rival:
         self._apart = 0.0
         """Seconds for which it has been seen clear of the followed object."""
         self._born = time
+        self.traffic = 0.0
+        """What it has added to the crowd's."""
 
     @property
     def is_firm(self) -> bool:
@@ -126,7 +130,9 @@ class Rival:
         contest.note(contest.other, seen, body.course, time, look.step)
         if self.is_firm and (seen or own_seen) and not (own_seen and overlap > MERGED):
             model = "lead" if self.detected else "lead_by_peaks"
-            self.lead = ledger.weigh(model, box, **contest.evidence())
+            self.lead = ledger.weigh(
+                model, box, **contest.evidence(math.exp(min(self.traffic - look.traffic, 0.0)))
+            )
             if not self.detected and not contest.rival:
                 # A peak is often nothing at all, so a newcomer must itself look like the target.
                 self.lead = max(self.lead, _FLOOR - 2 * contest.other.alike * contest.other.say)

@@ -18,14 +18,17 @@ from cf_tracker.tracking.appearance import CELLS, Appearance, described
 
 _TILE = 72
 """Cells each way, at most, or as many in another shape."""
-_SIZES = (1.0, 0.72, 1.0, 1.4)
-"""Of the last trusted size, tried in turn."""
+_SIZES, _LATER_SIZES = (1.0, 0.72, 1.0, 1.4), (1.0, 0.72, 1.0, 1.4, 1.0, 1.9)
+"""Of the last trusted size, tried in turn; the second after `_LATER` seconds unseen."""
+_LATER = 1.0
 _NEAR = 4.0
 _WIDENING = 12.0
 """Box sides searched at first, and more for each second unseen."""
 _COLOUR_WEIGHT = 0.7
 _MIN_SCORE = 0.3
 _PEAKS = 2
+_CROP_STRIDE = 2.6
+"""Box sides."""
 
 
 class _Tile(NamedTuple):
@@ -39,9 +42,8 @@ class Search:
 
     def __init__(self, appearance: Appearance) -> None:
         self._appearance = appearance
-        self._turn = 0
+        self._turn = self._sweeps = 0
         self._sweep: Iterator[_Tile] = iter(())
-        self._sizes = itertools.cycle(_SIZES)
 
     def proposals(
         self, frame: Frame, places: Sequence[Box], unseen: float, tiles: int, peaks: int = _PEAKS
@@ -55,12 +57,13 @@ class Search:
     def _next_tile(self, frame: Frame, places: Sequence[Box], unseen: float) -> _Tile:
         self._turn += 1
         visit, sweeping = divmod(self._turn, 3)
+        sizes = _LATER_SIZES if unseen > _LATER else _SIZES
         if not sweeping:
-            size = _SIZES[visit // len(places) % len(_SIZES)]
+            size = sizes[visit // len(places) % len(sizes)]
             return next(_tiles(frame, places[visit % len(places)].scaled(size, size), _NEAR))
         tile = next(self._sweep, None)
         if tile is None:
-            size = next(self._sizes)
+            size, self._sweeps = sizes[self._sweeps % len(sizes)], self._sweeps + 1
             self._sweep = _tiles(frame, places[0].scaled(size, size), _NEAR + _WIDENING * unseen)
             tile = next(self._sweep)
         return tile
@@ -82,6 +85,18 @@ class Search:
             found.append((float(scores[y, x]), box))
             scores[max(y - half, 0) : y + half + 1, max(x - half, 0) : x + half + 1] = -np.inf
         return found
+
+
+def crops() -> Iterator[tuple[int, float, float, float]]:
+    """Where a network looks, in turn: the index of a place, sides right and down of it, and a size.
+
+    Every other crop is on a place, and the rest go round it.
+    """
+    ring = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)]
+    sizes = itertools.cycle(_LATER_SIZES[:-1])
+    for turn, (right, down) in enumerate(itertools.cycle(ring)):
+        yield turn, 0.0, 0.0, next(sizes)
+        yield turn // len(ring), _CROP_STRIDE * right, _CROP_STRIDE * down, 1.0
 
 
 def _tiles(frame: Frame, box: Box, reach: float) -> Iterator[_Tile]:

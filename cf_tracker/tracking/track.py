@@ -90,6 +90,7 @@ class Track:
         if settings.recover:
             self._lookout.survey(frame, box, founding=True)
         self._ledger.take()
+        self._judge.forget_frame()
 
     def step(self, observation: Observation) -> Result:
         if self._phase is Phase.GIVEN_UP and self._settings.recover:
@@ -115,7 +116,13 @@ class Track:
         hidden = verdict is not None and self._judge.partly_hidden(verdict)
         if verdict:
             self._learn(observation, verdict, cover, belief, lead)
+        self._judge.forget_frame()
         return self._report(verdict, belief, lead, hidden)
+
+    @property
+    def is_detected(self) -> bool:
+        """Whether a detector is running, and can see this target."""
+        return self._detector.leads
 
     def transformed_box(self, observation: Observation) -> Box | None:
         """After a change to the whole picture: the target's box, if only its shape is left.
@@ -146,7 +153,6 @@ class Track:
         """Move everything on to a new frame, before looking at it."""
         frame, elapsed, detections, given, others, _ = observation
         pursuit, recover = self._pursuit, self._settings.recover
-        self._judge.next_frame()
         needed = recover and bool(
             detections
             or others
@@ -192,7 +198,7 @@ class Track:
         if detections and detections.age and detector.take(detections, others, reported):
             verdict = self._look_again(observation)
         else:
-            verdict = pursuit.look(frame, elapsed)
+            verdict = pursuit.look(frame, elapsed, not detector.leads and self._lookout.is_busy)
             verdict = verdict and pursuit.settle(frame, verdict, elapsed)
         self._attentive |= pursuit.belief <= DOUBT
         astray, cover = False, 0.0

@@ -1,7 +1,7 @@
 """The weight of each model's evidence, by name.
 
-`benchmarks/fit_confidence.py` writes this file. `unswapped`, `confirmed`, the two `lead` models and
-`peak` are set rather than fitted; docs/benchmarks.md says why.
+`benchmarks/fit_confidence.py` and `fit_framing.py` write this file. docs/benchmarks.md says which
+models are fitted, and why the others are set.
 """
 
 WEIGHTS = {
@@ -18,6 +18,8 @@ WEIGHTS = {
         "stray": -2.99,
         "cover": 0.85,
         "hit": -0.42,
+        "missed_after_break": -3.0,
+        "missed_unlike": -0.3,
     },
     "unbroken": {
         "bias": 4.96,
@@ -65,22 +67,25 @@ WEIGHTS = {
         "rivalry": -0.71,
     },
     "undrifted_with_network": {
-        "bias": -0.05,
-        "without": 0.64,
-        "recognition": 0.24,
-        "recognition_change": 0.06,
+        "bias": -1.2,
+        "without": 0.5,
+        "recognition": 0.35,
+        "recognition_change": 0,
+        "agreement": 1.0,
     },
     "recognised_with_network": {
-        "bias": 1.8,
-        "without": 0.51,
-        "recognition": -0.09,
-        "recognition_change": 0.45,
+        "bias": 0.1,
+        "without": 0.65,
+        "recognition_change": 0.12,
+        "familiar": 0.3,
     },
     "vindicated_with_network": {
-        "bias": 2.12,
-        "without": 0.68,
-        "recognition": -0.25,
-        "recognition_change": 0.26,
+        "bias": -0.1,
+        "without": 0.7,
+        "recognition_change": 0.17,
+        "familiar": 0.5,
+        "now_moving": 0.3,
+        "continued": 0.3,
     },
     "lead": {
         "bias": 0.0,
@@ -98,6 +103,8 @@ WEIGHTS = {
         "unlike": -0.5,
         "unlike_old": -1.5,
         "met_stranger": 1.4,
+        "newcomer_rare": -4.0,
+        "newcomer_rare_motion": -0.25,
     },
     "unswapped": {
         "bias": -10.3,
@@ -142,9 +149,30 @@ WEIGHTS = {
         "unlike": -0.5,
         "unlike_old": -1.5,
         "met_stranger": 1.4,
+        "newcomer_rare": 0.0,
+        "newcomer_rare_motion": 0.0,
     },
     "peak": {
         "bias": -2.04,
         "clarity": 1.2,
+    },
+    "loose": {
+        "bias": -4.23,
+        "resting": 1.21,
+        "size": 1.55,
+        "shrinking": -0.74,
+        "least_shrinking": 1.48,
+        "off_centre": -11.13,
+        "colour_inside": -3.39,
+        "colour_between": -1.7,
+        "moving_inside": 8.67,
+        "moving_between": -19.59,
+        "carried_inside": 0.37,
+        "carried_between": -11.42,
+    },
+    "familiar": {
+        "bias": -3.6,
+        "contrast": 7.0,
+        "nearer": 0.5,
     },
 }

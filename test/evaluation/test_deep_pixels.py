@@ -21,7 +21,7 @@ def folder(tmp_path_factory):
         cv2.imwrite(str(root / f"thermal/img/{index}.png"), thermal(index))
     boxes = np.array([SCENE.box(index) for index in range(FRAMES)])
     (root / "thermal/groundtruth_rect.txt").write_text(format_boxes(boxes))
-    write_clip(root / "visible", frames=3)
+    write_clip(root / "visible", frames=3, seed=1)  # another car
     return root
 
 

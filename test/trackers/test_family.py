@@ -62,7 +62,9 @@ def test_known_zooms_are_followed_by_those_that_measure_size(name, preset, zoom)
     box = follow(name, preset, BOX, path)[-1].box
     assert math.dist(box.centre, BOX.centre) < 6
     if name not in UNSTEADY_SIZE:
-        assert box.side == pytest.approx(BOX.side if name in FIXED_SIZE else path[-1].side, 0.08)
+        assert box.side == pytest.approx(
+            BOX.side if name in FIXED_SIZE and preset == "paper" else path[-1].side, 0.08
+        )
 
 
 @names
