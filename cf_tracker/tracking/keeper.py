@@ -23,6 +23,8 @@ from cf_tracker.tracking.track import Track
 
 _CONTEXT = 3.0
 """Times the first box's size: the part of the first frame that is kept."""
+_LARGEST = 240
+"""Pixels. A thin mark matters little in a box with a longer side, so nothing is kept for one."""
 _VIEWS = 4
 """Of that part, that are kept besides the first."""
 _LONGEST_STEP = 0.4
@@ -55,7 +57,7 @@ class Keeper:
     ) -> None:
         self._new_track, self._guessed, self._ledger = begin, guessed, Ledger()
         self._overlay, self._box, self._age = Overlay(frame, box, eager=True), box, 0.0
-        self._opening: _Opening | None = _Opening(frame, box)
+        self._opening = _Opening(frame, box) if max(box[2:]) <= _LARGEST else None
         """Kept while an overlay may yet be found where the first box was."""
         self._framing: Framing | None = Framing(frame, box, guessed)
         self._begin(frame, box)
@@ -108,16 +110,17 @@ class Keeper:
         return self._age - last
 
     def _framed(self, result: Result, seen: Observation, frame: Frame) -> Result:
-        """With a tighter box, if the one that is followed proves loose."""
+        """With a better box, if the one that is followed proves not to fit the object."""
         framing, decision = self._framing, result.decision
         if framing is None or decision is None:
             return result
         if framing.is_over or self._track.is_detected or decision.phase not in _UNBROKEN:
             self._framing = None
             return result
-        box = framing.tighter(seen.frame, result.box, seen.elapsed, self._ledger)
+        box = framing.corrected(seen.frame, result.box, seen.elapsed, self._ledger)
         decision = decision._replace(ratings=[*decision.ratings, *self._ledger.take()])
         if box:
+            box = box.kept_in(frame.shape[1], frame.shape[0])
             self._begin(frame, box)
             self._framing, self._opening = Framing(frame, box, guessed=False), None
         return dataclasses.replace(result, box=box or result.box, decision=decision)
