@@ -2,7 +2,8 @@
 
     scripts/env python benchmarks/calibration.py CLIPS [--models FOLDER]
 
-The models are fitted to half of the clips, and the trackers then run on the other half.
+The models are fitted to half of the clips, and the trackers then run on the other half. Their
+scores there are printed too.
 """
 
 import re
@@ -11,7 +12,7 @@ import numpy as np
 from fit_confidence import FITTED, WITH_NETWORK, clips_in, fit, gather, option_parser
 
 from cf_tracker.evaluation.entrant import Entrant
-from cf_tracker.evaluation.metrics import RIGHT_OVERLAP, overlaps
+from cf_tracker.evaluation.metrics import RIGHT_OVERLAP, overlaps, score
 from cf_tracker.evaluation.runner import run_clip
 from cf_tracker.tracking.weights import WEIGHTS
 
@@ -51,6 +52,12 @@ def main():
             cells.append(f"{said.mean():.3f} -> {was.mean():.3f} ({len(was)})")
             error += abs(said.sum() - was.sum()) / len(right)
         print(entrant.label, *cells, f"expected calibration error {error:.3f}", sep=" | ")
+        for group in sorted({run.clip.group for run in runs}):
+            scores = score([run for run in runs if run.clip.group == group], entrant.label)
+            print(
+                f"  {group}: AUC {scores.success_auc:.3f}, false lock {scores.false_lock:.1%}, "
+                f"coverage {scores.coverage:.1%}"
+            )
 
 
 if __name__ == "__main__":

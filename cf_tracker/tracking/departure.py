@@ -21,6 +21,8 @@ _INSIDE, _GONE = 0.45, 0.35
 """Box sides: from the centre at the first look, and from there at a later one."""
 _AT_REST, _LEFT_BEHIND = 0.35, 0.005
 """The box's running `resting`, and the mover's running `carried`."""
+_QUIET = 0.3
+"""Of the mover's motion: the most behind it. What turns on the spot moves on both sides."""
 _OTHER_COLOURS = 0.015
 """By how much the mover must match its first colours better than the box's middle does."""
 _MEMORY = 0.3
@@ -51,12 +53,16 @@ class Departure:
         self._looks += 1
         rate = max(1 / self._looks, _MEMORY)
         self._resting += rate * (seen.resting - self._resting)
-        self._carried += rate * (np.average(seen.carried, weights=weights) - self._carried)
+        self._carried += rate * (float(np.average(seen.carried, weights=weights)) - self._carried)
         x, y = (self._place - first_place).tolist()
         if np.hypot(x, y) < _GONE or self._resting < _AT_REST or self._carried > _LEFT_BEHIND:
             return None
         middle = _window(np.zeros(2), _NARROW)
-        emptied = np.average(motion, weights=middle) < strength
+        behind = _window(2 * first_place - self._place, _NARROW)
+        emptied = (
+            np.average(motion, weights=middle) < strength
+            and np.average(motion, weights=behind + 1e-9) < _QUIET * strength
+        )
         taken = (colours - _histogram(seen, middle)) @ first_colours > _OTHER_COLOURS
         return (x, y) if emptied and taken else None
 
@@ -68,6 +74,5 @@ def _window(centre: Array, spread: float) -> Array:
 
 def _histogram(seen: Movers, weights: Array) -> Array:
     """Its square root, so that the product of two says how alike they are."""
-    return np.sqrt(
-        np.bincount(seen.colours.ravel(), weights.ravel(), BINS) / (weights.sum() + 1e-6)
-    )
+    counts = np.bincount(seen.colours.ravel(), weights.ravel(), BINS)
+    return np.asarray(np.sqrt(counts / (counts.sum() + 1e-6)))

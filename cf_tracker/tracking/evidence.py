@@ -159,7 +159,6 @@ class Rater:
             log_odds,
             familiar=probation.familiar,
             now_moving=rating * (1 - probation.stillness),
-            continued=probation.continued * rating * (1 - probation.stillness),
         )
 
     def plausible(self, palette: float) -> bool:

@@ -16,9 +16,7 @@ class Probation:
     A patch of scenery can resemble the target, but cannot move.
     """
 
-    def __init__(self, recognised: float, familiar: float, continued: bool = False) -> None:
-        self.continued = continued
-        """The box is the one that was last reported, on trial for a sudden change."""
+    def __init__(self, recognised: float, familiar: float) -> None:
         self.recognised, self.familiar = max(recognised, _LEAST), familiar
         self.stillness = _UNKNOWN_STILLNESS
         self.age = 0.0

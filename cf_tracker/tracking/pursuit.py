@@ -131,7 +131,7 @@ class Pursuit:
         if self.probation or interrupted or verdict.unbroken < _JOLT:
             found = self._examiner.recognise(frame, verdict.sighting)
             anew = found.log_odds, found.evidence.familiar
-            self.probation = self.probation or Probation(*anew, continued=not interrupted)
+            self.probation = self.probation or Probation(*anew)
             self.probation.learn(*anew, verdict.stillness, elapsed)
             self.belief = min(self.belief, self._standing(self.probation, verdict))
         if verdict.unbroken >= _BREAK and self.belief >= HOPELESS:

@@ -85,7 +85,6 @@ WEIGHTS = {
         "recognition_change": 0.17,
         "familiar": 0.5,
         "now_moving": 0.3,
-        "continued": 0.3,
     },
     "lead": {
         "bias": 0.0,

@@ -1,13 +1,17 @@
 """The box fits the object: after a loose start, under an overlay, and after overflowing."""
 
 import math
+from itertools import pairwise
 
 import cv2
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cf_tracker import Box
+from cf_tracker.tracking.departure import Departure
+from cf_tracker.tracking.movers import movers, patch_around
 from cf_tracker.tracking.overlay import Overlay
 from test.pipeline.footage import pipeline_with, stamp
 from test.trackers.stage import (
@@ -15,6 +19,7 @@ from test.trackers.stage import (
     FPS,
     HEIGHT,
     MAIN,
+    STRANGER,
     TARGET,
     WIDTH,
     Run,
@@ -67,6 +72,24 @@ def test_a_detectors_box_is_not_second_guessed():
     run = Run("strcf", BOX.scaled(2, 2), frame=target_at(BOX))
     for box in walk(BOX, (1.5, 0.3), 45):
         assert is_on(run.see(target_at(box), [box.scaled(2, 2)]), box.scaled(2, 2))
+
+
+def departure(frames):
+    """The shift that is first noticed, for a box that stays where it is."""
+    watch, patches = Departure(), [patch_around(frame, BOX) for frame in frames]
+    return next(filter(None, (watch.shift(movers(*pair)) for pair in pairwise(patches))), None)
+
+
+@pytest.mark.parametrize("way", [(1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_a_mover_that_leaves_a_resting_box_is_noticed(way):
+    small = BOX.scaled(0.6, 0.6)
+    path = walk(small, (way[0] * BOX.w / 10, way[1] * BOX.h / 10), 10)
+    assert np.dot(departure(map(target_at, path)), way) > 0.3
+
+
+def test_a_passer_by_does_not_take_the_box_of_a_target_that_stands_still():
+    path = walk(BOX.moved(-1.5 * BOX.w, 0), (BOX.w / 5, 0), 15)
+    assert departure(frame_with((TARGET, BOX), (STRANGER, box)) for box in path) is None
 
 
 @pytest.mark.parametrize("name", [*MAIN, "hybrid"])
