@@ -21,7 +21,8 @@ class SrdcfSettings(TrackSettings, SweepSettings, PyramidSettings, FeatureSettin
 PRESETS = presets(
     SrdcfSettings(
         window=4.0, min_window=140, max_window=140, grey_gain=0.0, colour_gain=0.0, pyramid_levels=7
-    )
+    ),
+    lose_below=0.8,  # it stays sure of a neighbour for longer than the others
 )
 
 

@@ -30,7 +30,7 @@ _EXPLAINED = 0.7
 _BLANK = 2.0
 """Levels of spread under which a picture shows nothing."""
 _MOST_GAIN = 5.0
-_FADING = 20.0
+_FADING, _PLAIN_MEMORY = 20.0, 5.0
 """Seconds."""
 _LEVELS = np.arange(256.0)
 
@@ -38,6 +38,8 @@ _LEVELS = np.arange(256.0)
 class Exposure:
     def __init__(self, frame: Frame) -> None:
         self._before = _probes(frame)
+        self._plain = _tone(self._before)
+        """The usual tone of the frames that needed no correction."""
         self._curves: Array | None = None
         self._unfaded = 0.0
         self._time = 0.0
@@ -74,6 +76,11 @@ class Exposure:
                 self._use(
                     np.array([np.interp(s, _LEVELS, c) for s, c in zip(step, old, strict=True)])
                 )
+        if self._curves is None:
+            self._plain += share(elapsed, _PLAIN_MEMORY) * (_tone(now) - self._plain)
+        elif abs(now - before).mean() > _LARGE and _is_back(self._curves, self._plain, now):
+            self._use(np.tile(_LEVELS, (3, 1)))
+            self.changed = recoloured
         self._unfaded += elapsed
         if self._curves is not None and self._unfaded > 0.2:
             self._use(self._curves + share(self._unfaded, _FADING) * (_LEVELS - self._curves))
@@ -114,6 +121,22 @@ def _summary(before: Array, now: Array) -> tuple[float, float, float, float]:
         if tonal > _ONE_WAY * np.abs(now[colour] - before[colour]).mean():
             change = max(change, tonal)
     return change, spread, float((now[2] - now[0]).std()), float((before[2] - before[0]).std())
+
+
+@kernel("f8[:, ::1](f4[:, ::1])")
+def _tone(pixels: Array) -> Array:
+    """Each colour's mean and spread."""
+    tone = np.empty((3, 2))
+    for colour in range(3):
+        tone[colour, 0], tone[colour, 1] = pixels[colour].mean(), pixels[colour].std()
+    return tone
+
+
+def _is_back(curves: Array, plain: Array, now: Array) -> bool:
+    """Whether a picture has its `plain` tone again, whatever else has changed in it."""
+    undone = np.take_along_axis(curves, now.astype(int), axis=1).astype(np.float32)
+    raw, corrected = (abs(_tone(each) - plain).sum(axis=1).mean() for each in (now, undone))
+    return bool(corrected > max(2 * raw, _NOTICEABLE))
 
 
 def _correlation(before: Array, now: Array) -> float:

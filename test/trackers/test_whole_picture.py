@@ -6,6 +6,9 @@ import pytest
 
 from cf_tracker import Box
 from cf_tracker.evaluation.disturbances import DISTURBANCES
+from cf_tracker.imaging.sampling import sample
+from cf_tracker.tracking.exposure import Exposure
+from cf_tracker.tracking.observation import Observation
 from test.trackers.stage import (
     FPS,
     GROUND,
@@ -67,3 +70,12 @@ def test_a_target_that_creeps_is_followed():
     path = walk(BOX, (0.05, 0), 200)
     results = Run("strcf", BOX).follow(path)
     assert max(abs(r.box.centre[0] - b.centre[0]) for r, b in zip(results, path, strict=True)) < 1.5
+
+
+def test_a_correction_ends_when_the_old_tone_returns_in_another_view():
+    exposure, turned = Exposure(GROUND), GROUND[::-1, ::-1].copy()
+    for frame in (GROUND // 2, turned):
+        seen = exposure.corrected(Observation(frame, 1 / FPS)).frame
+        assert sample(seen, BOX, 16, 16).view(np.uint8).mean() == pytest.approx(
+            sample(GROUND, BOX, 16, 16).view(np.uint8).mean(), rel=0.2
+        )
