@@ -66,10 +66,8 @@ class Framing:
         if shift := self._departure.shift(seen):
             centre = box.moved(shift[0] * box.w, shift[1] * box.h).centre
             return Box.from_centre(*centre, *self._size)
-        rate, maps = (
-            max(1 / self._looks, _MEMORY),
-            [_colour(seen.colours), seen.moving, seen.carried],
-        )
+        rate = max(1 / self._looks, _MEMORY)
+        maps = _Maps(_colour(seen.colours), seen.moving, seen.carried)
         self._means += rate * (np.array(maps) - self._means)
         self._resting += rate * (seen.resting - self._resting)
         return None if self._looks % _EVERY else self._tighter(box, ledger)
@@ -81,9 +79,9 @@ class Framing:
             box.x + (part.x - BOX.x) * x, box.y + (part.y - BOX.y) * y, part.w * x, part.h * y
         )
         inner = Box.from_centre(*inner.centre, max(inner.w, _SMALLEST), max(inner.h, _SMALLEST))
-        size = math.log(min(box.side, 64.0))
         if inner.area > _TIGHTER * box.area:
             return None
+        size = math.log(min(box.side, 64.0))
         log_odds = ledger.weigh("loose", inner, resting=self._resting, size=size, **evidence)
         return inner if log_odds > self._sure else None
 
@@ -133,8 +131,6 @@ def _best_rectangle(values: Floats) -> tuple[float, float, float, float]:
                     total, left = np.float32(0), x
                 total += columns[x]
                 if total > best:
-                    best, found = (
-                        total,
-                        (float(left), float(top), x - left + 1.0, bottom - top + 1.0),
-                    )
+                    best = total
+                    found = float(left), float(top), x - left + 1.0, bottom - top + 1.0
     return found

@@ -55,7 +55,7 @@ class Keeper:
     def __init__(
         self, frame: Frame, box: Box, begin: Callable[[Frame, Box], Track], guessed: bool
     ) -> None:
-        self._new_track, self._guessed, self._ledger = begin, guessed, Ledger()
+        self._new_track, self._ledger = begin, Ledger()
         self._overlay, self._box, self._age = Overlay(frame, box, eager=True), box, 0.0
         self._opening = _Opening(frame, box) if max(box[2:]) <= _LARGEST else None
         """Kept while an overlay may yet be found where the first box was."""
