@@ -19,6 +19,7 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <!-- Ubuntu 24.04 has no Numba package; docs/install.md has the pip command. -->
   <exec_depend condition="$ROS_DISTRO != jazzy and $ROS_DISTRO != kilted">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -32,6 +33,7 @@
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
 
   <test_depend>cv_bridge</test_depend>
   <test_depend>lifecycle_msgs</test_depend>
