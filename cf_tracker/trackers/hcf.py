@@ -46,6 +46,7 @@ PRESETS = presets(
         learning_rate=0.01,
         reuse_within=4.0,
     ),
+    learning_rate=0.003,  # coarse layers slide onto a neighbour at the paper's rate
     **SCALE_FILTER,
 )
 

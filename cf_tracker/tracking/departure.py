@@ -37,7 +37,7 @@ class Departure:
         self._looks, self._resting, self._carried, self._lost = 0, 0.0, 0.0, False
 
     def shift(self, seen: Movers) -> tuple[float, float] | None:
-        """The widths and heights by which the mover has left the box, if it has."""
+        """The widths and heights by which the box should move, if the mover has left it."""
         if self._lost:
             return None
         motion = np.maximum(seen.moving - _NOISE, 0)
@@ -54,8 +54,8 @@ class Departure:
         rate = max(1 / self._looks, _MEMORY)
         self._resting += rate * (seen.resting - self._resting)
         self._carried += rate * (float(np.average(seen.carried, weights=weights)) - self._carried)
-        x, y = (self._place - first_place).tolist()
-        if np.hypot(x, y) < _GONE or self._resting < _AT_REST or self._carried > _LEFT_BEHIND:
+        gone = np.hypot(*(self._place - first_place))
+        if gone < _GONE or self._resting < _AT_REST or self._carried > _LEFT_BEHIND:
             return None
         middle = _window(np.zeros(2), _NARROW)
         behind = _window(2 * first_place - self._place, _NARROW)
@@ -64,6 +64,8 @@ class Departure:
             and np.average(motion, weights=behind + 1e-9) < _QUIET * strength
         )
         taken = (colours - _histogram(seen, middle)) @ first_colours > _OTHER_COLOURS
+        # Legs move more than a body, but a mover that was off-centre may also be all there is.
+        x, y = (self._place - first_place / 2).tolist()
         return (x, y) if emptied and taken else None
 
 

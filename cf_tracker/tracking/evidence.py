@@ -152,13 +152,15 @@ class Rater:
             age=math.log1p(min(probation.age, 2.0) / 0.2),  # the target is mostly accepted early
             rivalry=math.log1p(_FIND_WEIGHT * math.exp(rivalry)),
         )
+        # Any stranger moves too, so that counts only as far as the box has the target's form.
+        familiarity = clipped(1 + probation.familiar / 2, 0.0, 1.5)
         return self._with_network(
             "vindicated",
             box,
             now,
             log_odds,
             familiar=probation.familiar,
-            now_moving=rating * (1 - probation.stillness),
+            now_moving=rating * (1 - probation.stillness) * familiarity,
         )
 
     def plausible(self, palette: float) -> bool:
