@@ -4,16 +4,20 @@ project(cf_tracker_ros)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(builtin_interfaces REQUIRED)
+find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(std_msgs REQUIRED)
 find_package(vision_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/CameraView.msg
+  msg/FollowState.msg
+  msg/GimbalCommand.msg
   msg/TrackStatus.msg
   msg/TrackStatusArray.msg
   srv/StartTracking.srv
   srv/StopTracking.srv
-  DEPENDENCIES builtin_interfaces std_msgs vision_msgs
+  DEPENDENCIES builtin_interfaces geometry_msgs std_msgs vision_msgs
 )
 
 # The library, and every console script that setup.cfg names.

@@ -77,18 +77,21 @@ class Tracker:
         *,
         detected_in: tuple[Frame, float] | None = None,
         others: Iterable[Iterable[float]] = (),
+        expected: Iterable[float] | None = None,
     ) -> Result:
         """Find the target in the next frame.
 
         `detections` are (x, y, w, h) or (x, y, w, h, score). If they were made on an earlier frame,
         `detected_in` is that frame and its stamp. `camera_motion` is the 2x3 or 3x3 matrix that
         takes the last frame's pixels to this one's. `others` are the boxes of other tracks.
+        `expected` is where to search, should the target be unseen; it may lie outside the frame.
         """
         track = self._running()
         frame, stamp = checked_frame(frame), _checked_stamp(stamp)
         detected = _checked_detections(detections, detected_in, frame, stamp)
         camera = None if camera_motion is None else _checked_camera(camera_motion)
         taken = _checked_boxes("others", others, frame)[0]
+        hint = None if expected is None else _checked_hint(expected)
         # A missing or repeated stamp, or one that goes back, counts as the usual interval.
         usual = self._interval
         elapsed, interrupted = usual or _ASSUMED_INTERVAL, False
@@ -97,7 +100,7 @@ class Tracker:
             interrupted = is_gap(elapsed, usual or _SLOWEST_START)
             self._interval = min(elapsed, 2 * (usual or _SLOWEST_START))
         self._stamp = stamp
-        return track.step(Observation(frame, elapsed, detected, camera, taken, interrupted))
+        return track.step(Observation(frame, elapsed, detected, camera, taken, interrupted, hint))
 
     def concede(self) -> Result:
         """Give up the last frame's box, because another track has the better claim to it."""
@@ -157,6 +160,14 @@ def _checked_boxes(
             boxes.append(box)
             scores.append(float(score))
     return boxes, scores
+
+
+def _checked_hint(given: Iterable[float]) -> Box:
+    with contextlib.suppress(TypeError, ValueError):
+        box = Box(*map(float, given))
+        if math.isfinite(sum(box)):
+            return box
+    raise ValueError(f"expected must be four finite numbers, not {given!r}")
 
 
 def _checked_camera(given: ArrayLike) -> CameraMotion:

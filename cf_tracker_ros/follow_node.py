@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import rclpy
-from geometry_msgs.msg import PoseStamped, Twist, TwistStamped, Vector3, Vector3Stamped
+from geometry_msgs.msg import Quaternion, Twist, TwistStamped
+from nav_msgs.msg import Odometry
 from rclpy.clock import Clock, ClockType
 from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
@@ -18,12 +19,17 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import SetBool
 
-from cf_tracker.bridges.messages import stamp_from
+from cf_tracker.bridges.messages import OUTPUT_TYPES
+from cf_tracker.bridges.pilot import FROM_TRACKER, Pilot
 from cf_tracker.control.follower import Follower
-from cf_tracker.control.steering import Command, FollowSettings
+from cf_tracker.control.settings import FollowSettings
+from cf_tracker.control.steering import Command
 from cf_tracker.pipeline.configuration import overridden
-from cf_tracker_ros.msg import TrackStatus, TrackStatusArray
+from cf_tracker_ros.msg import FollowState, GimbalCommand
+from cf_tracker_ros.support.conversions import MESSAGES, message_class
+from cf_tracker_ros.support.input import POSES, Input
 from cf_tracker_ros.support.parameters import declare_parameters, given_values
+from cf_tracker_ros.support.publisher import create_publisher
 from cf_tracker_ros.support.session import refuse_to_start, start_ros
 
 
@@ -35,50 +41,44 @@ class FollowNode(Node):
         declare_parameters(self, [settings], self._change, read_only=("stamped", "rate"))
         kind = TwistStamped if settings.stamped else Twist
         self._commands = self.create_publisher(kind, "cmd_vel", 1)
-        # Queues of one, so that a backlog is never taken for news.
-        self.create_subscription(TrackStatusArray, "cf_tracker/status", self._on_status, 1)
-        self.create_subscription(Vector3Stamped, "cf_tracker/bearing", self._on_bearing, 1)
-        self.create_subscription(PoseStamped, "cf_tracker/pose", self._on_pose, 1)
+        self._gimbal = create_publisher(self, GimbalCommand, "cmd_gimbal", 1)
+        self._state = create_publisher(self, FollowState, "~/state", 10)
+        self._mount = create_publisher(self, Quaternion, "cf_tracker/mount", 1)
+        pilot = Pilot(self._follower, time.monotonic)
+        for name in FROM_TRACKER:
+            kind, handle = message_class(OUTPUT_TYPES[name]), getattr(pilot, f"on_{name}")
+            # A queue of one, so that a backlog is never taken for news.
+            Input(self, kind, f"cf_tracker/{name}", handle, depth=1)
+        self._odometry = Input(
+            self, Odometry, "odom", pilot.on_odom, raw=True, **POSES
+        ).subscription
         self.create_service(SetBool, "~/enable", self._on_enable)
         # Steady, so that the vehicle is stopped even if simulated time is not running.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(1 / settings.rate, self._steer, clock=steady)
-        self._up = self.create_publisher(Vector3, "cf_tracker/up", 1)
         self.create_timer(1.0, self._tell_mount, clock=steady)
-        self._logged = ""
+        self._logged = self._follower.activity
         self.get_logger().info(f"disabled; {self.resolve_service_name('~/enable')} starts it")
 
     def stop(self) -> None:
         """Before the process ends: if it is in control, send zero and see that it arrives."""
         self._follower.disable("shutting down")
         if self._steer():
-            self._commands.wait_for_all_acked(Duration(seconds=1))
+            for publisher in (self._commands, self._gimbal):
+                publisher.wait_for_all_acked(Duration(seconds=1))
 
     def _change(self, changes: Mapping[str, Any]) -> None:
-        self._follower.settings = overridden(self._follower.settings, changes)
+        settings, old = overridden(self._follower.settings, changes), self._follower.settings
+        for name in ("vehicle", "gimbal"):
+            # What it stopped commanding would keep its last speed.
+            if self._follower.target_id and getattr(settings, name) != getattr(old, name):
+                raise ValueError(f"{name} cannot change while following is enabled")
+        self._follower.settings = settings
         self._tell_mount()
 
     def _tell_mount(self) -> None:
-        """Range by height depends on how steeply the camera looks down."""
-        x, y, z = self._follower.settings.up
-        self._up.publish(Vector3(x=x, y=y, z=z))
-
-    def _on_status(self, status: TrackStatusArray) -> None:
-        seen = [
-            track
-            for track in status.tracks
-            if track.id == status.selected_id and track.state == TrackStatus.TRACKING
-        ]
-        stamp, repeated = stamp_from(status.header.stamp), any(track.reason for track in seen)
-        self._follower.add_status(status.selected_id, bool(seen), stamp, time.monotonic(), repeated)
-
-    def _on_bearing(self, message: Vector3Stamped) -> None:
-        ray, stamp = message.vector, stamp_from(message.header.stamp)
-        self._follower.add_bearing((ray.x, ray.y, ray.z), stamp, time.monotonic())
-
-    def _on_pose(self, message: PoseStamped) -> None:
-        point, stamp = message.pose.position, stamp_from(message.header.stamp)
-        self._follower.add_position((point.x, point.y, point.z), stamp, time.monotonic())
+        """The tracker needs it for range, and to place the target."""
+        self._mount.publish(MESSAGES.quaternion(self._follower.settings.mount))
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         try:
@@ -97,20 +97,23 @@ class FollowNode(Node):
 
     def _steer(self) -> bool:
         """Send the command that is due, and say whether there was one."""
-        now = self.get_clock().now()
-        command = self._follower.command(time.monotonic(), now.nanoseconds)
-        if command is None:
-            return False
-        message = twist = _twist(command)
-        if self._follower.settings.stamped:
-            message = TwistStamped(twist=twist)
-            message.header.stamp = now.to_msg()
-            message.header.frame_id = self._follower.settings.frame_id
-        self._commands.publish(message)
-        if self._follower.activity != self._logged:
-            self._logged = self._follower.activity
+        self._odometry.poll()
+        follower, now = self._follower, self.get_clock().now().nanoseconds
+        command = follower.command(time.monotonic(), now)
+        header = MESSAGES.header(now, follower.settings.frame_id)
+        if command is not None and follower.settings.vehicle != "none":
+            twist = _twist(command)
+            stamped = follower.settings.stamped
+            self._commands.publish(TwistStamped(header=header, twist=twist) if stamped else twist)
+        if follower.pointing:
+            self._gimbal.publish(GimbalCommand(header=header, **follower.pointing._asdict()))
+        state = FollowState(header=header, reason=follower.activity, target_id=follower.target_id)
+        state.state = int(follower.mode)
+        self._state.publish(state)
+        if follower.activity != self._logged:
+            self._logged = follower.activity
             self.get_logger().info(self._logged)
-        return True
+        return command is not None
 
 
 def _twist(command: Command) -> Twist:

@@ -19,6 +19,7 @@ TRACKER_ARGUMENTS = {
     "camera_info": "Its sensor_msgs/CameraInfo topic; empty for the one beside the image.",
     "depth": "A depth image that is aligned with the camera's.",
     "detections": "The detector's vision_msgs/Detection2DArray topic.",
+    "odom": "The vehicle's nav_msgs/Odometry topic, if it has one.",
     "click": "A geometry_msgs/Point topic; empty for ~/click.",
     "tracker": "The algorithm; empty keeps that of params_file, or the node's default.",
     "model_dir": "The folder of hybrid's network; empty keeps that of params_file, or the cache.",
@@ -50,7 +51,7 @@ def node(
 
 
 def tracker_node(values: Mapping[str, str], parameters: Mapping[str, Any]) -> Node:
-    topics = {name: name for name in ("image", "camera_info", "depth", "detections")}
+    topics = {name: name for name in ("image", "camera_info", "depth", "detections", "odom")}
     return node(values, "tracker_node", NODE_NAME, {**topics, "click": "~/click"}, parameters)
 
 

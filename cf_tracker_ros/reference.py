@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cf_tracker import tracker_names
-from cf_tracker.control.steering import FollowSettings
+from cf_tracker.control.settings import FollowSettings
 from cf_tracker.pipeline import Configuration, PipelineSettings
 from cf_tracker.pipeline.configuration import GIVE_UP_AFTER
 from cf_tracker.settings import Declaration, Settings

@@ -17,4 +17,6 @@
     # Degrees below the horizon. Set it to your mount's.
     camera_pitch: 0.0
     distance: 5.0
-    max_speed: 1.0
+    # Enough to catch up with someone who walks.
+    max_speed: 2.5
+    max_acceleration: 2.0

@@ -26,8 +26,8 @@ def input_topics(values):
     """Only these are played: a flight's bag also holds its commands and its old tracks."""
     image = values["image"] or "image"
     names = [image, f"{image}/compressed", values["camera_info"] or camera_info_topic(image)]
-    names += [values[name] or name for name in ("depth", "detections")]
-    names.append("cf_tracker/up")
+    names += [values[name] or name for name in ("depth", "detections", "odom")]
+    names += ["cf_tracker/mount", "/tf", "/tf_static"]
     if not values["box"]:
         names += ["cf_tracker/select", values["click"] or "cf_tracker/click"]
     elif values["click"]:

@@ -10,11 +10,13 @@ import numpy as np
 
 from cf_tracker import Box, State
 from cf_tracker.geometry.camera import Vector
+from cf_tracker.geometry.pose import Pose
 from cf_tracker.pipeline.detections import Detection, check_count
 from cf_tracker.pipeline.target import Track
 from cf_tracker.stamps import NANOSECONDS
 
 STATE_CODES = {State.LOST: 0, State.COASTING: 1, State.TRACKING: 2}
+STATES = {code: state for state, code in STATE_CODES.items()}
 ENDED_CODE = 3
 
 OUTPUT_TYPES = {
@@ -22,8 +24,11 @@ OUTPUT_TYPES = {
     "status": "cf_tracker_ros/msg/TrackStatusArray",
     "bearing": "geometry_msgs/msg/Vector3Stamped",
     "pose": "geometry_msgs/msg/PoseStamped",
+    "target": "nav_msgs/msg/Odometry",
+    "view": "cf_tracker_ros/msg/CameraView",
+    "/tf": "tf2_msgs/msg/TFMessage",
 }
-"""By the topic's name under the node's."""
+"""By the topic's name, which lies under the node's unless it begins with a slash."""
 
 
 def stamp_from(message: Any) -> int:
@@ -58,8 +63,11 @@ class MessageBuilder:
         """`message_class` finds a class by a name such as `std_msgs/msg/Header`."""
         self._class = functools.cache(message_class)
         self._no_pose = self._class("geometry_msgs/msg/PoseWithCovariance")(
-            pose=self._pose((0.0, 0.0, 0.0)), covariance=np.zeros(36)
+            pose=self.placed(Pose()), covariance=np.zeros(36)
         )
+
+    def make(self, kind: str, /, **fields: Any) -> Any:
+        return self._class(kind)(**fields)
 
     def time(self, stamp: int) -> Any:
         sec, nanosec = divmod(stamp, NANOSECONDS)
@@ -115,24 +123,28 @@ class MessageBuilder:
         )
 
     def bearing(self, header: Any, ray: Vector) -> Any:
-        vector = self._triple("geometry_msgs/msg/Vector3", ray)
+        vector = self.triple("geometry_msgs/msg/Vector3", ray)
         return self._class(OUTPUT_TYPES["bearing"])(header=header, vector=vector)
 
     def pose(self, header: Any, point: Vector) -> Any:
-        return self._class(OUTPUT_TYPES["pose"])(header=header, pose=self._pose(point))
+        return self._class(OUTPUT_TYPES["pose"])(header=header, pose=self.placed(Pose(point)))
+
+    def placed(self, pose: Pose) -> Any:
+        return self._class("geometry_msgs/msg/Pose")(
+            position=self.triple("geometry_msgs/msg/Point", pose.position),
+            orientation=self.quaternion(pose),
+        )
+
+    def quaternion(self, pose: Pose) -> Any:
+        x, y, z, w = map(float, pose.rotation)
+        return self._class("geometry_msgs/msg/Quaternion")(x=x, y=y, z=z, w=w)
+
+    def triple(self, name: str, values: Vector) -> Any:
+        x, y, z = map(float, values)
+        return self._class(name)(x=x, y=y, z=z)
 
     def _blank_detections(self, header: Any, count: int) -> list[Any]:
         return [self.detection(header, Detection(Box(0, 0, 0, 0))) for _ in range(count)]
-
-    def _pose(self, point: Vector) -> Any:
-        return self._class("geometry_msgs/msg/Pose")(
-            position=self._triple("geometry_msgs/msg/Point", point),
-            orientation=self._class("geometry_msgs/msg/Quaternion")(x=0.0, y=0.0, z=0.0, w=1.0),
-        )
-
-    def _triple(self, name: str, values: Vector) -> Any:
-        x, y, z = map(float, values)
-        return self._class(name)(x=x, y=y, z=z)
 
     def _status(self, track: Track) -> Any:
         result = track.result

@@ -90,7 +90,8 @@ def _add_replay(command: argparse.ArgumentParser) -> None:
     )
     options.add_run_options(command, from_bag=True)
     add = command.add_argument_group("topics", "Found if there is no doubt; or none.").add_argument
-    for name in ("image", "camera-info", "depth", "select", "click", "up"):
+    inputs = "image camera-info depth select click mount odom tf tf-static"
+    for name in inputs.split():
         add(f"--{name}", metavar="TOPIC")
 
 

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
+
+from cf_tracker.numeric.arrays import Array
 
 Vector = tuple[float, float, float]
 
@@ -60,6 +65,31 @@ class Camera:
             raise ValueError(_OUTSIDE)
         sideways = math.sin(angle) / radius if radius else 0.0
         return u * sideways, v * sideways, math.cos(angle)
+
+    def pixel(self, u: float, v: float) -> tuple[float, float]:
+        """Where the ray (u, v, 1) meets the image."""
+        if self.fisheye and (radius := math.hypot(u, v)):
+            u, v = u * math.atan(radius) / radius, v * math.atan(radius) / radius
+        if any(self.distortion):
+            u, v = self._distorted(u, v)
+        return self.centre[0] + u * self.focal[0], self.centre[1] + v * self.focal[1]
+
+    def homography(self, rotation: Array) -> Array:
+        """How pixels move when rays are rotated. It leaves the distortion out."""
+        matrix, inverse = self._pinhole
+        return np.asarray(matrix @ rotation @ inverse)
+
+    @functools.cached_property
+    def half_field(self) -> float:
+        """Radians from the optical axis to the nearer of the image's top and bottom."""
+        slope = min(self.centre[1], self.size[1] - self.centre[1]) / self.focal[1]
+        return slope if self.fisheye else math.atan(slope)
+
+    @functools.cached_property
+    def _pinhole(self) -> tuple[Array, Array]:
+        (fx, fy), (cx, cy) = self.focal, self.centre
+        matrix = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
+        return matrix, np.linalg.inv(matrix)
 
     def _is_mild_near_axis(self) -> bool:
         """Whether points half-way to the nearer edge move by under half their distance."""

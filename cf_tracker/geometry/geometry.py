@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections import deque
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from cf_tracker.geometry.camera import Camera, Vector
-from cf_tracker.geometry.interface import GeometrySettings, TimedFrame, Tracked
-from cf_tracker.geometry.mount import MountSettings
+from cf_tracker.geometry.interface import GeometrySettings, Sighting, TimedFrame, Tracked
+from cf_tracker.geometry.navigation import Navigation
 from cf_tracker.geometry.outline import PEOPLE, Outline
-from cf_tracker.geometry.ranging import TOO_CLOSE, depth_by_size, depth_in
+from cf_tracker.geometry.ranging import TOO_CLOSE, cut_edges, depth_by_size, depth_in
+from cf_tracker.geometry.world import World
+from cf_tracker.numeric.arrays import Array
 from cf_tracker.stamps import NANOSECONDS, stamp_text
 
 DEPTH_PATIENCE = 0.5
@@ -23,7 +23,6 @@ DEPTH_PATIENCE = 0.5
 _KEPT_DEPTHS = 4
 _KEPT_SIGHTINGS = 30
 _KEPT_CAMERAS = 4
-_LEVEL = MountSettings().up
 _RECTIFIED = re.compile(r"(^|[/_])rect(ified)?([/_]|$)")
 
 
@@ -34,30 +33,26 @@ class Position(NamedTuple):
     """Metres, in the optical frame."""
 
 
-@dataclass(frozen=True)
-class _Sighting:
-    stamp: int
-    time: float
-    size: tuple[int, int]
-    track: Tracked
-    whole: bool
-    """The box is believed to fit the whole target, so that its size gives a range."""
-
-
 class Geometry:
     def __init__(self, settings: GeometrySettings, image_topic: str) -> None:
-        self.settings = settings
+        self.navigation = Navigation(settings)
+        self.world = World(self.navigation)
         self.problems: dict[str, str] = {}
         """What is wrong with `camera_info` or `depth`, by those names."""
         self._named_rectified = bool(_RECTIFIED.search(image_topic))
         self._cameras: dict[tuple[int, int], Camera] = {}
         self._depths: deque[tuple[int, NDArray[Any]]] = deque(maxlen=_KEPT_DEPTHS)
-        self._waiting: deque[_Sighting] = deque(maxlen=_KEPT_SIGHTINGS)
+        self._waiting: deque[Sighting] = deque(maxlen=_KEPT_SIGHTINGS)
         self._stamps: deque[int] = deque(maxlen=_KEPT_SIGHTINGS)
-        self._newest: _Sighting | None = None
+        self._newest: Sighting | None = None
         self._depth_due = -1.0
-        self._told_up = _LEVEL
+        self._noted: tuple[float, str] | None = None
+        """The time and the track that the world was last told of."""
         self._outline, self._outlined = Outline(), ("", (0, 0))
+
+    @property
+    def settings(self) -> GeometrySettings:
+        return self.navigation.settings
 
     def add_camera_info(self, info: Any) -> None:
         kind = self.settings.image_geometry
@@ -68,11 +63,9 @@ class Geometry:
         if len(self._cameras) > _KEPT_CAMERAS:
             del self._cameras[next(iter(self._cameras))]
 
-    def add_up(self, up: Vector) -> None:
-        length = math.hypot(*up)
-        if not 0 < length < math.inf:
-            raise ValueError(f"{up} is not a direction")
-        self._told_up = up[0] / length, up[1] / length, up[2] / length
+    def advance(self, stamp: int, time: float, size: tuple[int, int], is_new: bool) -> Array | None:
+        """Go on to the next image, and give the homography of the camera's turn, if it is known."""
+        return self.world.advance(stamp, time, self._cameras.get(size), is_new)
 
     def add_depth(self, depth: NDArray[Any], stamp: int, frame: TimedFrame | None) -> None:
         """`frame` is the newest image."""
@@ -85,8 +78,11 @@ class Geometry:
             self._depth_due = frame.time + DEPTH_PATIENCE
             self.problems.pop("depth", None)
 
-    def observe(self, frame: TimedFrame, track: Tracked | None) -> None:
-        """Note the selected `track` as of the newest `frame`, or that there is none."""
+    def observe(self, frame: TimedFrame, track: Tracked | None, live: bool) -> None:
+        """Note the selected `track` as of the newest `frame`, or that there is none.
+
+        Without `live`, the camera has stopped sending new pictures.
+        """
         if frame.stamp not in self._stamps:
             self._stamps.append(frame.stamp)
         old, self._newest = self._newest, None
@@ -99,6 +95,9 @@ class Geometry:
             self._waiting.clear()
         if self._newest and self._newest is not old:
             self._waiting.append(self._newest)
+        noted, self._noted = self._noted, (frame.time, track.id if track else "")
+        if noted != self._noted:
+            self.world.observe(self._noted[1], self._newest, live or self._newest is not None)
 
     def bearing(self) -> Vector | None:
         return self._ray(self._newest) if self._newest else None
@@ -126,19 +125,21 @@ class Geometry:
             self._waiting.popleft()
         return self._position(sighting, depth)
 
-    def _sighting(self, frame: TimedFrame, track: Tracked) -> _Sighting:
+    def _sighting(self, frame: TimedFrame, track: Tracked) -> Sighting:
         if self._outlined != (track.id, frame.size) or track.guessed:
             self._outline, self._outlined = Outline(), (track.id, frame.size)
         width, height = self.settings.target_width, self.settings.target_height
         whole, box = not track.guessed, track.result.box
+        if any(cut_edges(box, frame.size)):
+            pass  # its shape says nothing, and its size gives no range
         # With both sizes, the side that is left whole gives the nearer range.
-        if height and not width:
+        elif height and not width:
             whole &= self._outline.is_whole(
                 frame.time, box.h, box.w, track.class_id.lower() in PEOPLE
             )
         elif width and not height:
             whole &= self._outline.is_whole(frame.time, box.w, box.h, False)
-        return _Sighting(frame.stamp, frame.time, frame.size, track, whole)
+        return Sighting(frame.stamp, frame.time, frame.size, track, whole)
 
     def _matches(self, first: int, second: int) -> bool:
         return abs(first - second) <= self.settings.depth_tolerance * NANOSECONDS
@@ -146,7 +147,7 @@ class Geometry:
     def _has_size(self) -> bool:
         return bool(self.settings.target_width or self.settings.target_height)
 
-    def _take_pair(self) -> tuple[_Sighting, NDArray[Any]] | tuple[None, None]:
+    def _take_pair(self) -> tuple[Sighting, NDArray[Any]] | tuple[None, None]:
         """The newest depth image that has a sighting. It is used once."""
         for index in reversed(range(len(self._depths))):
             stamp, depth = self._depths[index]
@@ -157,7 +158,7 @@ class Geometry:
                 return sighting, depth
         return None, None
 
-    def _ray(self, sighting: _Sighting) -> Vector | None:
+    def _ray(self, sighting: Sighting) -> Vector | None:
         camera = self._cameras.get(sighting.size)
         if camera is None:
             if self._cameras:
@@ -172,16 +173,22 @@ class Geometry:
         self.problems.pop("camera_info", None)
         return ray
 
-    def _position(self, sighting: _Sighting, depth: NDArray[Any] | None) -> Position | None:
+    def _position(self, sighting: Sighting, depth: NDArray[Any] | None) -> Position | None:
         ray, result = self._ray(sighting), sighting.track.result
         if ray is None or ray[2] <= 0:
             return None
         if depth is not None and (cause := _misfit(depth, sighting.size)):
             self.problems["depth"], depth = cause, None
         z = None if depth is None else depth_in(depth, result.box, sighting.size)
-        if z is None and sighting.whole:
+        if z is not None:
+            self.world.add_depth(sighting, z)
+        if (
+            z is None
+            and sighting.whole
+            and (placement := self.navigation.placement(sighting.stamp))
+        ):
             settings, camera = self.settings, self._cameras[sighting.size]
-            up = self._told_up if settings.up == _LEVEL else settings.up
+            up = (placement.pose or placement.mount).axes[2]
             try:
                 z = depth_by_size(camera, result, settings.target_width, settings.target_height, up)
             except ValueError as error:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Protocol
 
-from cf_tracker.geometry.camera import Vector
+from cf_tracker.geometry.pose import Pose
 from cf_tracker.result import Result
 
 
@@ -24,7 +25,16 @@ class GeometrySettings(Protocol):
     def depth_tolerance(self) -> float: ...
 
     @property
-    def up(self) -> Vector: ...
+    def ground_height(self) -> float: ...
+
+    @property
+    def fixed_frame(self) -> str: ...
+
+    @property
+    def base_frame(self) -> str: ...
+
+    @property
+    def mount(self) -> Pose: ...
 
 
 class TimedFrame(Protocol):
@@ -58,3 +68,15 @@ class Tracked(Protocol):
     @property
     def visible(self) -> bool:
         """Whether the box was measured in the newest frame."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """The selected track in one frame in which it was measured."""
+
+    stamp: int
+    time: float
+    size: tuple[int, int]
+    track: Tracked
+    whole: bool
+    """The box is believed to fit the whole target, so that its size gives a range."""

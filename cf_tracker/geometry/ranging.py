@@ -79,6 +79,13 @@ def _metres(depth: NDArray[Any], region: Box, size: tuple[int, int]) -> NDArray[
     return np.where((samples > 0) | (samples == TOO_CLOSE), samples, np.nan)
 
 
+def cut_edges(box: Box, size: tuple[int, int]) -> tuple[bool, bool, bool]:
+    """Whether an image of that size cuts off a side of the box, its top, and its bottom."""
+    across, down = _EDGE * size[0], _EDGE * size[1]
+    side = min(box.x, size[0] - box.x - box.w) < across
+    return side, box.y < down, size[1] - box.y - box.h < down
+
+
 def depth_by_size(
     camera: Camera, result: Result, width: float, height: float, up: Vector
 ) -> float | None:
@@ -86,10 +93,8 @@ def depth_by_size(
 
     With only a height, the target stands along `up`. With a width, it faces the image plane.
     """
-    box, (columns, rows) = result.box, camera.size
-    room_across = min(box.x, columns - box.x - box.w) / columns
-    room_down = min(box.y, rows - box.y - box.h) / rows
-    if result.partly_hidden or min(room_across, room_down) < _EDGE:
+    box = result.box
+    if result.partly_hidden or any(cut_edges(box, camera.size)):
         return None
     x, y = box.centre
     spans = (

@@ -117,6 +117,16 @@ class PipelineSettings(MountSettings):
         within=(0.0, 1.0),
     )
 
+    ground_height: float = setting(
+        0.0,
+        "Of the ground at the fixed frame's origin. Ignored if the other ranges contradict it.",
+        unit="m",
+        within=(-10000, 10000),
+    )
+    fixed_frame: str = setting("odom", "The frame whose TF stands in while no odom has arrived.")
+    base_frame: str = setting("base_link", "The vehicle's frame in TF, unless odom names one.")
+    target_frame: str = setting("target", "The TF frame to publish; empty for none.")
+
     def __post_init__(self) -> None:
         super().__post_init__()
         # An empty list has no type in ROS, so zeros stand for it.

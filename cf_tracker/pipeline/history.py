@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass
 
-from cf_tracker.numeric.arrays import Frame
+from cf_tracker.numeric.arrays import Array, Frame
 from cf_tracker.pipeline.repeats import Novelty
 from cf_tracker.stamps import NANOSECONDS, stamp_text
 
@@ -28,6 +28,8 @@ class StampedFrame:
     time: float
     """Seconds on the `Timeline`, which only goes forward."""
     novelty: Novelty = Novelty.NEW
+    turn: Array | None = None
+    """The homography by which the camera has turned since the last new picture, if known."""
 
     @property
     def size(self) -> tuple[int, int]:

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from cf_tracker.box import Box
 from cf_tracker.geometry.camera import Vector
 from cf_tracker.geometry.geometry import Geometry, Position
+from cf_tracker.geometry.navigation import Navigation
+from cf_tracker.geometry.world import CameraView, Located
 from cf_tracker.imaging.contrast import Contrast
 from cf_tracker.imaging.frames import checked_pixels
 from cf_tracker.pipeline.configuration import Configuration
 from cf_tracker.pipeline.detections import Detection, DetectionInbox
 from cf_tracker.pipeline.history import FrameHistory, StampedFrame
-from cf_tracker.pipeline.repeats import Repeats
+from cf_tracker.pipeline.repeats import Novelty, Repeats
 from cf_tracker.pipeline.roster import Roster
 from cf_tracker.pipeline.selection import Selector
 from cf_tracker.pipeline.target import Track
@@ -24,6 +26,9 @@ from cf_tracker.pipeline.timeline import Step, Timeline
 
 FRAME_PATIENCE = 1.0
 """Seconds for which a request waits for its frame; a small request overtakes a large image."""
+
+_STUCK = 0.25
+"""Seconds of repeated pictures after which an unseen target is no longer predicted."""
 
 _LOG = logging.getLogger(__name__)
 
@@ -78,8 +83,14 @@ class Pipeline:
 
     @property
     def problems(self) -> dict[str, str]:
-        """Why `camera_info` or `depth`, by those names, does not fit the images."""
-        return self._geometry.problems
+        """Why `camera_info`, `depth`, `odom` or `tf`, by those names, does not fit the images."""
+        stamp = self._history.newest.stamp if self._history else 0
+        return self._geometry.problems | self.navigation.problems(stamp)
+
+    @property
+    def navigation(self) -> Navigation:
+        """Takes odometry, transforms, the camera's frame and the follower's mount."""
+        return self._geometry.navigation
 
     @property
     def repeated_for(self) -> float:
@@ -93,6 +104,13 @@ class Pipeline:
     def take_position(self) -> Position | None:
         """The selected target's position, once for a frame. Ask after each frame and depth."""
         return self._observed().take_position()
+
+    def take_target(self) -> Located | None:
+        """The selected target in the fixed frame, once for a frame. Ask after `take_position`."""
+        return self._observed().world.take()
+
+    def camera_view(self) -> CameraView | None:
+        return self._geometry.world.view()
 
     def is_early(self, stamp: int) -> bool:
         """Whether the frame with `stamp` has yet to arrive."""
@@ -110,7 +128,7 @@ class Pipeline:
         if configuration.tracker != self.configuration.tracker:
             configuration.rehearse()  # refuses a folder without the weights
         self._selector.configuration = configuration
-        self._geometry.settings = configuration.pipeline
+        self.navigation.settings = configuration.pipeline
         self._history.set_limits(*_history_limits(configuration))
 
     def add_frame(self, image: NDArray[Any], stamp: int, arrival: float | None = None) -> bool:
@@ -133,8 +151,12 @@ class Pipeline:
         followed = [target.track.result for target in self._roster]
         time, first = self._timeline.time, not self._history
         novelty = self._repeats.novelty(image, time)
-        frame = StampedFrame(self._contrast.to_bytes(image, time, followed), stamp, time, novelty)
+        image = self._contrast.to_bytes(image, time, followed)
+        size = image.shape[1], image.shape[0]
+        turn = self._geometry.advance(stamp, time, size, novelty is Novelty.NEW)
+        frame = StampedFrame(image, stamp, time, novelty, turn)
         self._history.add(frame)
+        self._steer_search(frame)
         fresh = self._inbox.release()
         if fresh:
             self._selector.offer_detections()
@@ -154,10 +176,6 @@ class Pipeline:
     def add_camera_info(self, info: Any) -> None:
         """Take the fields of a `sensor_msgs/CameraInfo`. The latest valid one for a size holds."""
         self._geometry.add_camera_info(info)
-
-    def add_up(self, up: Vector) -> None:
-        """Take the upward direction in the optical frame. It serves while no mount is set."""
-        self._geometry.add_up(up)
 
     def add_depth(self, depth: NDArray[Any], stamp: int) -> None:
         """Take an aligned image from `decode_depth`. It may come before or after its frame."""
@@ -202,6 +220,11 @@ class Pipeline:
         self._held = None
         return track_id
 
+    def _steer_search(self, frame: StampedFrame) -> None:
+        if (target := self._roster.selected) and not target.track.visible:
+            box = self._geometry.world.expected_box(target.track.id)
+            target.hint = box and (frame, box)
+
     def _start_waiting(self, frame: StampedFrame, first: bool) -> None:
         initial = self.configuration.pipeline.initial_box
         if first and initial:
@@ -223,7 +246,8 @@ class Pipeline:
     def _observed(self) -> Geometry:
         if self._history:
             selected = self._roster.selected
-            self._geometry.observe(self._history.newest, selected.track if selected else None)
+            track, live = selected.track if selected else None, self.repeated_for < _STUCK
+            self._geometry.observe(self._history.newest, track, live)
         return self._geometry
 
 

@@ -58,6 +58,8 @@ class Target:
     ) -> None:
         self.backlog: deque[StampedFrame] = deque()
         """Frames that the tracker has yet to see, oldest first."""
+        self.hint: tuple[StampedFrame, Box] | None = None
+        """Where its motion in the world puts it in a frame, for the search."""
         self._tracker = tracker
         self._trail: OrderedDict[float, Box] = OrderedDict()
         self._offered: tuple[StampedFrame, Sequence[Detection]] | None = None
@@ -122,8 +124,10 @@ class Target:
             frame.image,
             frame.time,
             [(*each.box, min(each.score, 1.0)) for each in detections],
+            frame.turn,
             detected_in=(source.image, source.time) if source else None,
             others=others,
+            expected=self.hint[1] if self.hint and self.hint[0] is frame else None,
         )
         self._record(frame, result)
         if frame.novelty is Novelty.NEW:

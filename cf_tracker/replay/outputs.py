@@ -65,7 +65,7 @@ class Outputs:
 
     def publish(self, name: str, time: int, message: Any) -> None:
         for write in self._bags:
-            write(f"{self._node}/{name}", time, message)
+            write(name if name.startswith("/") else f"{self._node}/{name}", time, message)
 
 
 def _write_rows(write_row: WriteRow, frame: ReplayedFrame) -> None:

@@ -18,8 +18,8 @@ from cf_tracker.stamps import NANOSECONDS
 Publish = Callable[[str, int, Any], object]
 """Takes an output's name, the time of recording of the input that caused it, and a message."""
 
-_STANDING = ("camera_info", "up")
-"""Inputs that hold until the next message, whatever the frame."""
+_STANDING = ("camera_info", "mount", "odom", "tf", "tf_static")
+"""Inputs that name no frame, and so are also of use from before the start."""
 
 
 class Replay(PipelineRun):
@@ -42,6 +42,8 @@ class Replay(PipelineRun):
         self._time = 0
         self._skipped: Counter[str] = Counter()
         self._first_cause: dict[str, str] = {}
+        self._pose_faults: dict[str, str] = {}
+        """The first of each input. The pipeline forgets them after a few seconds."""
         self._relay = Relay(
             self._pipeline, builder(), lambda name, message: publish(name, self._time, message)
         )
@@ -72,8 +74,8 @@ class Replay(PipelineRun):
             f"skipped {count} of the messages on {topic}; the first: {self._first_cause[topic]}"
             for topic, count in self._skipped.items()
         ]
-        misfits = self._pipeline.problems.items()
-        unfit = [f"{self._topics[name]} does not fit: {cause}" for name, cause in misfits]
+        misfits = (self._pose_faults | self._pipeline.problems).items()
+        unfit = [f"{self._topics.get(name, name)} does not fit: {cause}" for name, cause in misfits]
         return [*skipped, *super().problems(), *unfit]
 
     def _on_image(self, record: Record) -> ReplayedFrame:
@@ -88,6 +90,7 @@ class Replay(PipelineRun):
         except ValueError as error:
             self._skip(record, f"frame {number}: {error}")
             return ReplayedFrame(number, recorded, None, [], "")
+        self._pose_faults = self._pipeline.navigation.problems(stamp) | self._pose_faults
         return self._processed(number, stamp / NANOSECONDS or recorded)
 
     def _on_other(self, name: str, record: Record) -> None:

@@ -19,9 +19,13 @@ _KINDS = {
     "detections": (types.DETECTIONS,),
     "select": (types.DETECTION,),
     "click": (types.POINT,),
-    "up": (types.VECTOR,),
+    "mount": (types.QUATERNION,),
+    "odom": (types.ODOMETRY,),
+    "tf": (types.TRANSFORMS,),
+    "tf_static": (types.TRANSFORMS,),
 }
 INPUTS = tuple(_KINDS)
+_POSES = "odom", "tf", "tf_static"
 
 _NOT_A_CAMERA = re.compile(r"(?i)depth|/debug_image(/compressed)?$")
 # Depth is only of use when aligned with the image, which its type does not tell.
@@ -49,6 +53,8 @@ def choose_topics(
                 raise ValueError(f"{option} {wish}: no {wanted} on it; the bag has {choices}")
         else:
             found = _likely(name, fitting, topics, chosen.get("image", ""), transport)
+        if len(found) > 1 and name in _POSES and not given.get(name):
+            continue  # boxes need none of them
         if len(found) > 1:
             none = "" if name == "image" else f", or {NONE}"
             raise ValueError(f"choose {option} from {_listed(found, topics)}{none}")
@@ -79,6 +85,8 @@ def _likely(
         return [topic for topic in fitting if _ALIGNED_DEPTH.search(topic) and topic != image]
     if name == "detections":
         return [topic for topic in fitting if not _is_our_output(topic, topics)]
+    if name in _POSES and f"/{name}" in fitting:
+        return [f"/{name}"]
     ends = ("/click", "_mouse_left") if name == "click" else (f"/{name}",)
     return [topic for topic in fitting if topic.endswith(ends)]
 

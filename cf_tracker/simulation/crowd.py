@@ -5,9 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Collection
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from cf_tracker.box import Box
 from cf_tracker.numeric.arrays import Frame
@@ -17,15 +15,11 @@ from cf_tracker.simulation.cutouts import Exposure, Placed, exposures, stand
 from cf_tracker.simulation.detector import Detector
 from cf_tracker.simulation.footage import Footage
 from cf_tracker.simulation.outfits import DRESSES
+from cf_tracker.simulation.sensor import Sensor
 from cf_tracker.simulation.square import Square
 from cf_tracker.simulation.viewpoint import VIEWS, Matrix
 
 CAMERAS = ("still", "moving")
-
-_NOISE = 2.0
-"""The sensor's standard deviation, in grey levels."""
-_NOISE_SLACK = 64
-"""Rows and columns by which the noise is shifted to make each frame's."""
 
 
 class Crowd(Footage):
@@ -69,9 +63,7 @@ class Crowd(Footage):
         image = self._background(index) if self._cast.rig.moving else self._still_background.copy()
         for each in reversed(placed.values()):
             each.draw(image)
-        top, left = np.random.default_rng([self._seed, index]).integers(_NOISE_SLACK, size=2)
-        noise = self._noise[top : top + self.height, left : left + self.width]
-        return np.asarray(cv2.add(cv2.cvtColor(image, cv2.COLOR_BGRA2BGR), noise, dtype=cv2.CV_8U))
+        return self._sensor.read(image, index)
 
     def people(self, index: int) -> dict[int, Exposure]:
         """By number and nearest first: everyone whose box reaches into the image, hidden or not."""
@@ -127,9 +119,8 @@ class Crowd(Footage):
         return self._background(0)
 
     @functools.cached_property
-    def _noise(self) -> NDArray[np.int8]:
-        shape = self.height + _NOISE_SLACK, self.width + _NOISE_SLACK, 3
-        return np.random.default_rng(self._seed).normal(0, _NOISE, shape).round().astype(np.int8)
+    def _sensor(self) -> Sensor:
+        return Sensor(self._seed, self.width, self.height)
 
 
 @functools.lru_cache(maxsize=2)

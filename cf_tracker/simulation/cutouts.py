@@ -15,7 +15,7 @@ from cf_tracker.numeric.arrays import Frame
 from cf_tracker.simulation.viewpoint import Matrix, Viewpoint
 from cf_tracker.simulation.warps import warped
 
-_NEAREST = 0.7
+_NEAREST = 0.3
 """Metres of depth within which nothing is drawn."""
 _SOLID = 127
 """Opacity above which a pixel belongs to the object, and not to its shadow."""
@@ -86,10 +86,17 @@ class Placed:
         return Exposure(self.box, min(count / area, 1.0), visible_box)
 
 
-def stand(cutout: Cutout, place: complex, viewpoint: Viewpoint, image: Box) -> Placed | None:
-    """`cutout` standing at `place`, or None if that is out of view."""
-    rise = cutout.foot[1]
-    foot, top = (viewpoint.project(place, height) for height in (0.0, rise * cutout.pixel))
+def stand(
+    cutout: Cutout, place: complex, viewpoint: Viewpoint, image: Box, thickness: float = 0.0
+) -> Placed | None:
+    """`cutout` standing at `place`, or None if that is out of view.
+
+    It leans by `thickness` metres each way, to look as long as a solid body does.
+    """
+    rise, away = cutout.foot[1], place - complex(*viewpoint.position[:2])
+    height, lean = rise * cutout.pixel, thickness * (away / abs(away) if away else 1)
+    foot = viewpoint.project(place - lean, 0.0)
+    top = viewpoint.project(place + (lean if viewpoint.position[2] > height else -lean), height)
     if min(foot[2], top[2]) < _NEAREST:
         return None
     depth = (foot[2] + top[2]) / 2

@@ -21,15 +21,37 @@ _LEVELS = 5
 _SKYLINE_WIDTH, _SKYLINE_HEIGHT, _SKYLINE_FOCAL = 2048, 640, 560
 _EDGE = 45.0
 """Metres from the camera at which the paving meets the buildings."""
+PERIOD = _PAVING_SIDE * _PAVING_PIXEL
+"""Metres after which the paving repeats."""
 
 
-class Square:
+class Paving:
     def __init__(self, random: np.random.Generator) -> None:
         self._pavings = [_paint_paving(random)]
         for level in range(1, _LEVELS):
             size = (_PAVING_SIDE >> level,) * 2
             smaller = cv2.resize(self._pavings[-1], size, interpolation=cv2.INTER_AREA)
             self._pavings.append(np.asarray(smaller))
+
+    def draw(self, image: Frame, viewpoint: Viewpoint, top: int) -> None:
+        """Into the rows of a BGRA image from `top` down."""
+        height, width = image.shape[:2]
+        to_ground = np.linalg.inv(viewpoint.ground())
+        nearness = to_ground[2, 0] * width / 2 + to_ground[2, 1] * np.arange(top, height)
+        depths = 1 / np.maximum(nearness + to_ground[2, 2], 1 / _EDGE)
+        row_metres = depths**2 / (viewpoint.focal * viewpoint.position[2])
+        levels = np.clip(np.log2(row_metres / _PAVING_PIXEL), 0, _LEVELS - 1).astype(int)
+        for level, run in itertools.groupby(levels.tolist()):
+            rows = range(top, top + len(list(run)))
+            scale = 1 / (_PAVING_PIXEL * 2**level)
+            to_paving = np.diag([scale, scale, 1]) @ to_ground
+            image[top : rows.stop] = projected(self._pavings[level], to_paving, width, rows)
+            top = rows.stop
+
+
+class Square:
+    def __init__(self, random: np.random.Generator) -> None:
+        self._paving = Paving(random)
         self._skyline = _paint_skyline(random)
 
     def draw(self, viewpoint: Viewpoint, width: int, height: int) -> Frame:
@@ -46,27 +68,13 @@ class Square:
         a, b, c = to_skyline[1] - (_SKYLINE_HEIGHT - 2) * to_skyline[2]
         edge = np.clip(-(a * (np.arange(width) + 0.5) + c) / b, 0, height)
         top, bottom = int(edge.min()), math.ceil(edge.max())
-        self._pave(image, viewpoint, top)
+        self._paving.draw(image, viewpoint, top)
         if bottom:
             skyline = projected(self._skyline, to_skyline, width, range(bottom))
             image[:top] = skyline[:top]
             above = np.arange(top, bottom)[:, None, None] + 0.5 < edge[:, None]
             np.copyto(image[top:bottom], skyline[top:], where=above)
         return image
-
-    def _pave(self, image: Frame, viewpoint: Viewpoint, top: int) -> None:
-        height, width = image.shape[:2]
-        to_ground = np.linalg.inv(viewpoint.ground())
-        nearness = to_ground[2, 0] * width / 2 + to_ground[2, 1] * np.arange(top, height)
-        depths = 1 / np.maximum(nearness + to_ground[2, 2], 1 / _EDGE)
-        row_metres = depths**2 / (viewpoint.focal * viewpoint.position[2])
-        levels = np.clip(np.log2(row_metres / _PAVING_PIXEL), 0, _LEVELS - 1).astype(int)
-        for level, run in itertools.groupby(levels.tolist()):
-            rows = range(top, top + len(list(run)))
-            scale = 1 / (_PAVING_PIXEL * 2**level)
-            to_paving = np.diag([scale, scale, 1]) @ to_ground
-            image[top : rows.stop] = projected(self._pavings[level], to_paving, width, rows)
-            top = rows.stop
 
 
 def _paint_paving(random: np.random.Generator) -> Frame:

@@ -31,8 +31,8 @@ _STALE = -0.5
 """Times the log of the time for which the object has been unseen."""
 
 _LEAST_VARIANCE = 2 * PRECISE
-_PART = 0.8
-"""A box under this share of the expected height may hold only part of the object."""
+_PART, _SQUAT = 0.8, 0.9
+"""Under these shares of the expected height, and height over width, a box may hold only a part."""
 _BEHIND = 0.4
 """How much an overlapping box counts as cover if it ends higher up, and so is likely behind."""
 
@@ -82,12 +82,14 @@ def place_fit(course: Course, box: Box, time: float) -> float:
 
 def completed(box: Box, expected: Box) -> Box:
     """The whole object, if `box` seems to hold only its top or its bottom; otherwise `box`."""
-    if box.h > _PART * expected.h:
+    # What has shrunk both ways is further off. A part would otherwise keep its height for ever.
+    if box.h > _PART * expected.h or box.h * expected.w > _SQUAT * expected.h * box.w:
         return box
     top, bottom = abs(box.y - expected.y), abs(box.y + box.h - expected.y - expected.h)
     if 3 * min(top, bottom) > max(top, bottom):
         return box
-    return Box(box.x, box.y if top < bottom else box.y + box.h - expected.h, box.w, expected.h)
+    x, y = box.centre[0] - expected.w / 2, box.y if top < bottom else box.y + box.h - expected.h
+    return Box(x, y, expected.w, expected.h)
 
 
 def cover(box: Box, others: Iterable[Box]) -> float:

@@ -132,6 +132,15 @@ class Crowd:
                 if rival.contest:
                     rival.contest.move(camera)
 
+    def expect(self, centre: tuple[float, float]) -> bool:
+        """Put the course of an unseen target there, as uncertain as it was. Says if it did."""
+        own = self.own
+        if self.time - own.seen < GAP:
+            return False
+        box = Box.from_centre(*centre, own.course.box.w, own.course.box.h)
+        own.course = own.course._replace(box=box, velocity=(0.0, 0.0))
+        return True
+
     def visible_boxes(self, newcomers: bool = True) -> list[Box]:
         """Where the rivals are that are surely objects, and were seen a moment ago."""
         time = self.time

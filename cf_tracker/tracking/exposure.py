@@ -39,7 +39,7 @@ class Exposure:
     def __init__(self, frame: Frame) -> None:
         self._before = _probes(frame)
         self._plain = _tone(self._before)
-        """The usual tone of the frames that needed no correction."""
+        """The usual tone of the frames that showed the target, and needed no correction."""
         self._curves: Array | None = None
         self._unfaded = 0.0
         self._time = 0.0
@@ -48,11 +48,14 @@ class Exposure:
         self.changed = False
         """The last frame shows the same view as the one before, in quite another tone or colour."""
 
-    def corrected(self, observation: Observation) -> Observation:
-        """The next frame, and its detections' frame, as if the tone had not changed."""
+    def corrected(self, observation: Observation, seen: bool = True) -> Observation:
+        """The next frame, and its detections' frame, as if the tone had not changed.
+
+        `seen` says whether the target was reported in the frame before.
+        """
         frame, elapsed, detections, *_ = observation
         self._time += elapsed
-        self._measure(frame, elapsed)
+        self._measure(frame, elapsed, seen)
         if self._curves is None:
             return observation
         if detections:
@@ -61,7 +64,7 @@ class Exposure:
             detections = detections._replace(frame=toned(detections.frame, table))
         return observation._replace(frame=toned(frame, self._tables[-1][1]), detections=detections)
 
-    def _measure(self, frame: Frame, elapsed: float) -> None:
+    def _measure(self, frame: Frame, elapsed: float, seen: bool) -> None:
         now, self.changed = _probes(frame), False
         change, spread, colour, old_colour = _summary(self._before, now)
         if spread < _BLANK:
@@ -77,8 +80,11 @@ class Exposure:
                     np.array([np.interp(s, _LEVELS, c) for s, c in zip(step, old, strict=True)])
                 )
         if self._curves is None:
-            self._plain += share(elapsed, _PLAIN_MEMORY) * (_tone(now) - self._plain)
-        elif abs(now - before).mean() > _LARGE and _is_back(self._curves, self._plain, now):
+            # What hides the target may fill the picture, and seem to change its tone as it leaves.
+            self._plain += seen * share(elapsed, _PLAIN_MEMORY) * (_tone(now) - self._plain)
+        elif (not seen or abs(now - before).mean() > _LARGE) and _is_back(
+            self._curves, self._plain, now
+        ):
             self._use(np.tile(_LEVELS, (3, 1)))
             self.changed = recoloured
         self._unfaded += elapsed

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from cf_tracker.box import Box
 from cf_tracker.decision import Phase
 from cf_tracker.numeric.arrays import Frame
-from cf_tracker.result import Result
+from cf_tracker.result import Result, State
 from cf_tracker.tracking.exposure import Exposure
 from cf_tracker.tracking.framing import Framing
 from cf_tracker.tracking.models import Ledger
@@ -60,18 +60,19 @@ class Keeper:
         self._opening = _Opening(frame, box) if max(box[2:]) <= _LARGEST else None
         """Kept while an overlay may yet be found where the first box was."""
         self._framing: Framing | None = Framing(frame, box, guessed)
+        self._seen = True
         self._begin(frame, box)
 
     def step(self, observation: Observation) -> Result:
         observation = self._without_overlay(observation)
-        frame, elapsed, _, _, others, interrupted = observation
-        corrected = self._exposure.corrected(observation)
+        frame, elapsed, _, _, others, interrupted, _ = observation
+        corrected = self._exposure.corrected(observation, self._seen)
         changed = self._exposure.changed and not interrupted
         if changed and (box := self._track.transformed_box(corrected)):
             self._begin(frame, box)
             corrected = Observation(frame, elapsed, others=others)
         result = self._framed(self._track.step(corrected), corrected, frame)
-        self._box = result.box
+        self._box, self._seen = result.box, result.state is State.TRACKING
         return result
 
     def concede(self) -> Result:

@@ -30,6 +30,8 @@ class Observation(NamedTuple):
     """Objects that other tracks hold."""
     interrupted: bool = False
     """Many frames are missing, so the target has been unseen for `elapsed`."""
+    expected: Box | None = None
+    """Where the caller's own model puts the target. Only its centre counts."""
 
 
 def is_held(

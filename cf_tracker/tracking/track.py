@@ -151,7 +151,7 @@ class Track:
 
     def _advance(self, observation: Observation) -> None:
         """Move everything on to a new frame, before looking at it."""
-        frame, elapsed, detections, given, others, _ = observation
+        frame, elapsed, detections, given, others, _, expected = observation
         pursuit, recover = self._pursuit, self._settings.recover
         needed = recover and bool(
             detections
@@ -178,7 +178,8 @@ class Track:
         self._whereabouts.advance(camera, elapsed, self._size)
         self._crowd.advance(camera, elapsed, self._size)
         self._detector.note_frame(camera)
-        if self._phase is Phase.HIDDEN or self._detector.leads:
+        steered = recover and expected and self._crowd.expect(expected.kept_in(*self._size).centre)
+        if steered or self._phase is Phase.HIDDEN or self._detector.leads:
             place = self._crowd.own.course.at(self._crowd.time).kept_in(*self._size)
             self._whereabouts.predicted = self._whereabouts.predicted._replace(box=place)
 
@@ -192,7 +193,7 @@ class Track:
         return CameraMotion(xx=x, yy=y)
 
     def _locate(self, observation: Observation) -> _Located:
-        frame, elapsed, detections, _, others, _ = observation
+        frame, elapsed, detections, _, others, *_ = observation
         pursuit, detector, crowd = self._pursuit, self._detector, self._crowd
         reported = self._phase in REPORTED
         if detections and detections.age and detector.take(detections, others, reported):

@@ -1,1 +1,1 @@
-"""The demo: a camera and an operator that drive a tracker node over DDS."""
+"""The demo: a camera, an operator and a simulated vehicle that drive the nodes over DDS."""

@@ -13,7 +13,7 @@ import rclpy
 from rclpy.utilities import remove_ros_args
 
 from cf_tracker import Box
-from cf_tracker.bridges.messages import STATE_CODES, box_from
+from cf_tracker.bridges.messages import STATES, box_from
 from cf_tracker.cli import values
 from cf_tracker.imaging.contrast import Contrast
 from cf_tracker.imaging.drawing import draw_track
@@ -26,7 +26,6 @@ from cf_tracker_ros.msg import TrackStatus
 from cf_tracker_ros.support.conversions import image_message
 from cf_tracker_ros.support.session import ros_session
 
-_STATES = {code: state for state, code in STATE_CODES.items()}
 _INTERRUPTED = 130
 
 
@@ -44,22 +43,27 @@ def option_parser(program: str, description: str | None) -> argparse.ArgumentPar
     return parser
 
 
-def run_camera(options: argparse.Namespace, check: Callable[[], None] = lambda: None) -> int:
-    """Play the footage that `options` name, and return the exit status."""
-    output = options.output or _free_name()
+def exit_status(run: Callable[[], bool]) -> int:
+    """`run` returns False if it was interrupted."""
     try:
-        footage, box = _footage(options.video, options.box)
-        with ros_session():
-            client = TrackerClient(rclpy.create_node("demo_camera"), check=check)
-            with VideoWriter(output, footage.fps) as video:
-                client.wait_until_ready()
-                _play(client, footage, box, video)
-            print(f"wrote {output}", flush=True)
-            return 0
+        return 0 if run() else _INTERRUPTED
     except (OSError, ValueError) as error:
         print(f"demo: {error}", file=sys.stderr)
         return 1
-    return _INTERRUPTED
+
+
+def run_camera(options: argparse.Namespace, check: Callable[[], None] = lambda: None) -> bool:
+    """Play the footage that `options` name. False if it was interrupted."""
+    output = options.output or free_name()
+    footage, box = _footage(options.video, options.box)
+    with ros_session():
+        client = TrackerClient(rclpy.create_node("demo_camera"), check=check)
+        with VideoWriter(output, footage.fps) as video:
+            client.wait_until_ready()
+            _play(client, footage, box, video)
+        print(f"wrote {output}", flush=True)
+        return True
+    return False
 
 
 def _play(
@@ -90,7 +94,7 @@ def _play(
 
 
 def _report(index: int, frame: Frame, track: TrackStatus) -> None:
-    box, state = box_from(track.bbox), _STATES.get(track.state)
+    box, state = box_from(track.bbox), STATES.get(track.state)
     sides = "".join(f"{value:8.1f}" for value in box)
     print(f"{index:5d}{sides}{track.confidence:12.2f}  {state or track.reason}", flush=True)
     if state is not None:
@@ -106,14 +110,15 @@ def _footage(video: Path | None, box: Box | None) -> tuple[Scene | VideoReader, 
     return VideoReader(video), box
 
 
-def _free_name() -> Path:
+def free_name() -> Path:
     names = (Path(f"demo-{number}.mp4") for number in itertools.count(1))
-    return next(name for name in names if not name.exists())
+    return next(name for name in names if not (name.exists() or name.with_suffix(".svg").exists()))
 
 
 def main() -> int:
     parser = option_parser("demo_camera", __doc__)
-    return run_camera(parser.parse_args(remove_ros_args(sys.argv)[1:]))
+    options = parser.parse_args(remove_ros_args(sys.argv)[1:])
+    return exit_status(lambda: run_camera(options))
 
 
 if __name__ == "__main__":

@@ -56,6 +56,12 @@ class TrackerClient:
             self._executor.spin_once(timeout_sec=0.02)
         return result
 
+    def spin_until(self, deadline: float) -> None:
+        """Handle messages until that time on `time.monotonic`, and at least one that waits."""
+        self._executor.spin_once(timeout_sec=0.0)
+        while (left := deadline - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left)
+
     def wait_until_ready(self) -> None:
         self.wait("the tracker node", lambda: bool(self.statuses), START_UP)
         self.wait("the tracker to subscribe", self.camera.get_subscription_count)

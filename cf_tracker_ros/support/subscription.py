@@ -5,9 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import SubscriptionEventCallbacks
+
+
+class _Unwatched(ReentrantCallbackGroup):
+    """The executor does not wait for what is in this group."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
 
 
 class MatchingSubscription:
@@ -26,12 +34,14 @@ class MatchingSubscription:
         *,
         depth: int,
         reliability: str = "auto",
-        may_be_latched: bool = False,
+        latched: str = "never",
         raw: bool = False,
+        polled: bool = False,
     ) -> None:
-        """`may_be_latched` also fetches what a transient-local publisher sent before.
+        """`latched` fetches what transient-local publishers sent before: always, auto or never.
 
-        With `raw`, the callback gets each message's bytes.
+        With `raw`, the callback gets each message's bytes. With `polled`, messages wait for `poll`:
+        the executor would wake for each, and under load take only one between two images.
         """
         self.topic: str = node.resolve_topic_name(topic)
         self.published_types: set[str] = set()
@@ -39,9 +49,10 @@ class MatchingSubscription:
         self._node = node
         self._arguments = message_type, topic, callback
         self._depth, self._raw = depth, raw
-        self._automatic = reliability == "auto"
-        self._may_be_latched = may_be_latched
-        self._reliable, self._latched = reliability != "best_effort", False
+        self._automatic = reliability == "auto" and latched != "always"
+        self._may_be_latched = latched == "auto"
+        self._reliable, self._latched = reliability != "best_effort", latched == "always"
+        self._group = _Unwatched() if polled else None
         self._subscription = self._subscribe()
 
     def match_publishers(self) -> None:
@@ -62,6 +73,15 @@ class MatchingSubscription:
             policy = ("reliable" if reliable else "best-effort") + " and latched" * latched
             self._node.get_logger().info(f"now {policy} on {self.topic}, to match its publishers")
 
+    def poll(self) -> None:
+        """Hand the waiting messages to the callback: at most a queue's worth, even in a flood."""
+        message_type, _topic, callback = self._arguments
+        with (handle := self._subscription.handle):
+            for _ in range(self._depth):
+                if (taken := handle.take_message(message_type, self._raw)) is None:
+                    break
+                callback(taken[0])
+
     def close(self) -> None:
         self._node.destroy_subscription(self._subscription)
 
@@ -73,5 +93,5 @@ class MatchingSubscription:
         # The default handlers warn of mismatches that we mend, and are polled before every frame.
         events = SubscriptionEventCallbacks(use_default_callbacks=False)
         return self._node.create_subscription(
-            *self._arguments, qos, event_callbacks=events, raw=self._raw
+            *self._arguments, qos, callback_group=self._group, event_callbacks=events, raw=self._raw
         )

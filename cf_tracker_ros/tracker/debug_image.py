@@ -13,8 +13,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
 
 from cf_tracker.bridges.relay import Relay
+from cf_tracker_ros.support.input import QUIET
 from cf_tracker_ros.support.publisher import create_publisher
-from cf_tracker_ros.tracker.inputs import QUIET
 
 
 class DebugImage:

@@ -14,8 +14,9 @@ from cf_tracker.pipeline import Pipeline
 from cf_tracker.pipeline.repeats import FROZEN_AFTER
 from cf_tracker.pipeline.target import FROZEN
 from cf_tracker.stamps import NANOSECONDS
+from cf_tracker_ros.support.input import QUIET, Input
 from cf_tracker_ros.support.publisher import create_publisher
-from cf_tracker_ros.tracker.inputs import QUIET, Input, Inputs
+from cf_tracker_ros.tracker.inputs import Inputs
 
 PERIOD = 1.0
 """Seconds between reports."""
@@ -130,7 +131,9 @@ class Diagnostics:
         if name == "camera_info" and not source.used and source.silence > QUIET:
             return "no valid calibration has arrived, so there is no bearing or pose"
         remapped = source.topic != self._node.resolve_topic_name(name, only_expand=True)
-        expected = name in ("depth", "detections") and (published or source.used or remapped)
+        expected = name in ("depth", "detections", "odom") and (
+            published or source.used or remapped
+        )
         if name == "detections" and settings.detection_classes:
             expected = True
         return f"silent for {source.silence:.0f} s" if expected and source.silence > QUIET else ""

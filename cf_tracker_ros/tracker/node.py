@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import secrets
 import time
 from collections.abc import Mapping
@@ -49,7 +50,7 @@ class TrackerNode(LifecycleNode):
         declare_parameters(self, groups, self._change, _READ_ONLY)
 
         self._outputs = {
-            name: create_publisher(self, message_class(kind), f"~/{name}", 10)
+            name: create_publisher(self, message_class(kind), posixpath.join("~", name), 10)
             for name, kind in OUTPUT_TYPES.items()
         }
         self._debug_image = DebugImage(self)
@@ -145,7 +146,9 @@ class TrackerNode(LifecycleNode):
 
     def _on_image(self, message: Any) -> None:
         assert self._relay is not None
+        assert self._inputs is not None
         arrival = time.monotonic()
+        self._inputs.poll_poses()
         if not self._relay.on_image(message, arrival):
             self._diagnostics.count_out_of_order()
             return
@@ -158,6 +161,7 @@ class TrackerNode(LifecycleNode):
         self._tracking_services.wake()
         if self._inputs is None or self._relay is None:
             return
+        self._inputs.poll_poses()
         image, outage = self._inputs.image, ""
         if image.silence > self._settings.camera_timeout:
             kind = "usable image" if image.refusal else "image"

@@ -40,7 +40,18 @@ def test_only_topics_are_not_options_of_both(cli):
         set(re.findall(r"(?m)^  (--[\w-]+)", cli(f"{name} --help").out))
         for name in ("track", "replay")
     )
-    assert track ^ replay == {"--image", "--camera-info", "--depth", "--select", "--click", "--up"}
+    topics = (
+        "image",
+        "camera-info",
+        "depth",
+        "select",
+        "click",
+        "mount",
+        "odom",
+        "tf",
+        "tf-static",
+    )
+    assert track ^ replay == {f"--{name}" for name in topics}
 
 
 @pytest.mark.parametrize("seed", range(6))

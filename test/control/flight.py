@@ -1,7 +1,8 @@
 """The pipeline and the follower in a closed loop, connected as the two nodes are."""
 
 from cf_tracker.control.follower import Follower
-from cf_tracker.control.steering import Command, FollowSettings
+from cf_tracker.control.settings import FollowSettings
+from cf_tracker.control.steering import Command
 from cf_tracker.pipeline import Detection
 from test.control.world import FOCAL, PersonWorld, World
 from test.pipeline.footage import camera_info, pipeline_with, stamp
@@ -20,7 +21,7 @@ class Flight:
         self.pipeline = pipeline_with(**values)
         self.pipeline.add_camera_info(camera_info(focal=FOCAL))
         self.follower = Follower(FollowSettings(camera_pitch=world.degrees, **settings))
-        self.pipeline.add_up(self.follower.settings.up)
+        self.pipeline.navigation.told_mount = self.follower.settings.mount
 
     @property
     def now(self):

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cf_tracker.control.follower import Follower
-from cf_tracker.control.steering import Command, FollowSettings, steer
+from cf_tracker.control.settings import FollowSettings
+from cf_tracker.control.steering import Command, steer
 from test.control.flight import RATE, Flight
 from test.pipeline.footage import stamp
 

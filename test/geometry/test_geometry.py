@@ -218,13 +218,13 @@ def test_depth_that_came_before_the_first_image_is_checked_too():
 
 @given(st.floats(-50, 50), st.floats(-10, 10), st.floats(3, 30), st.sampled_from([0, 180]))
 def test_an_upright_targets_range_by_height_is_never_too_far(pitch, off_axis, distance, roll):
-    mount = MountSettings(camera_pitch=pitch, camera_roll=roll)
-    to_optical = np.array([mount.in_body(axis) for axis in np.eye(3)])
+    mount = MountSettings(camera_pitch=pitch, camera_roll=roll).mount
+    to_optical = np.array(mount.axes).T
     drop = distance * math.tan(math.radians(pitch + off_axis))
     ends = np.array([(distance, 0, 0.85 - drop), (distance, 0, -0.85 - drop)]) @ to_optical.T
     top, bottom = sorted(120 + 300 * ends[:, 1] / ends[:, 2])
     result = Result(Box(150, top, 20, bottom - top), 1.0, State.TRACKING)
-    depth = depth_by_size(Camera.from_info(camera_info(), False), result, 0, 1.7, mount.up)
+    depth = depth_by_size(Camera.from_info(camera_info(), False), result, 0, 1.7, mount.axes[2])
     if depth is None:
         assert abs(pitch + off_axis) > 55 or top < 3 or bottom > 237
     else:
@@ -234,13 +234,11 @@ def test_an_upright_targets_range_by_height_is_never_too_far(pitch, off_axis, di
 def test_the_trackers_own_mount_counts_before_the_one_it_is_told():
     def depth(told, **values):
         pipeline = following(target_height=1.7, **values)
-        pipeline.add_up(MountSettings(camera_pitch=told).up)
+        pipeline.navigation.told_mount = MountSettings(camera_pitch=told).mount
         return pipeline.take_position().point[2]
 
     assert depth(45) == pytest.approx(depth(10, camera_pitch=45))
     assert depth(45) < 0.8 * depth(0)
-    with pytest.raises(ValueError, match="not a direction"):
-        following().add_up((0.0, math.nan, 0.0))
 
 
 def test_a_box_that_loses_one_side_is_not_whole_but_one_that_recedes_is():

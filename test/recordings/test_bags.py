@@ -183,5 +183,7 @@ def test_the_librarys_layouts_are_those_of_the_msg_files():
     for package, folder in folders.items():
         for path in (ROOT / folder).glob("*.msg"):
             expected |= get_types_from_msg(path.read_text(), f"{package}/msg/{path.stem}")
+    for name in ("FollowState", "GimbalCommand"):  # a replay runs no follower
+        del expected[f"cf_tracker_ros/msg/{name}"]
     known = definitions.known_types().fielddefs
     assert {name: known[name] for name in definitions.LAYOUTS} == expected

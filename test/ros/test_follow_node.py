@@ -118,4 +118,7 @@ def test_the_tracker_learns_the_mount_from_the_follower(spawn_node, connect):
 def test_a_bad_parameter_ends_the_follower_with_one_line(spawn_node):
     process = spawn_node("follow_node", vehicle="boat")
     assert process.wait(120) == 2
-    assert process.log() == "follow_node: vehicle must be one of multirotor, ground, not 'boat'\n"
+    assert (
+        process.log()
+        == "follow_node: vehicle must be one of multirotor, ground, none, not 'boat'\n"
+    )

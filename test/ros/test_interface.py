@@ -7,7 +7,7 @@ from ament_index_python import get_package_share_path
 
 from cf_tracker import tracker_names
 from cf_tracker.bridges.messages import ENDED_CODE, STATE_CODES
-from cf_tracker.control.steering import FollowSettings
+from cf_tracker.control.settings import FollowSettings
 from cf_tracker.pipeline import Configuration
 from cf_tracker.pipeline.configuration import overridden
 from cf_tracker_ros.msg import TrackStatus

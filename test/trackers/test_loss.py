@@ -135,3 +135,17 @@ def test_confidence_never_steers_the_paper_preset(name):
         result = wary.see(frame, [BOX])
         assert result.box == plain.see(frame).box
     assert result.state == "lost"
+
+
+def test_an_unseen_target_is_searched_for_where_it_is_expected(name):
+    def frames_until_found(**hint):
+        run, away = Run(name, Box(40, 40, 24, 24)), Box(560, 420, 24, 24)
+        run.follow([Box(40, 40, 24, 24)] * 20)
+        for _ in range(30):
+            run.see(GROUND)
+        results = (run.tracker.update(target_at(away), **hint) for _ in range(60))
+        return next((i for i, each in enumerate(results) if is_on(each, away, 0.4)), 60)
+
+    assert frames_until_found(expected=(550, 425, 24, 24)) < frames_until_found()
+    with pytest.raises(ValueError, match="expected must be four finite numbers"):
+        Run(name, Box(40, 40, 24, 24)).tracker.update(GROUND, expected=(1, 2, 3))

@@ -79,3 +79,14 @@ def test_a_correction_ends_when_the_old_tone_returns_in_another_view():
         assert sample(seen, BOX, 16, 16).view(np.uint8).mean() == pytest.approx(
             sample(GROUND, BOX, 16, 16).view(np.uint8).mean(), rel=0.2
         )
+
+
+def test_a_roof_that_leaves_the_view_does_not_leave_its_tone_behind():
+    exposure, roof = Exposure(GROUND), GROUND // 3
+    for row in [*range(0, HEIGHT, 8), *[HEIGHT] * 90]:
+        exposure.corrected(Observation(np.vstack([roof[:row], GROUND[row:]]), 1 / FPS), False)
+    for _ in range(3):
+        seen = exposure.corrected(Observation(GROUND, 1 / FPS), False).frame
+    assert sample(seen, BOX, 16, 16).view(np.uint8).mean() == pytest.approx(
+        sample(GROUND, BOX, 16, 16).view(np.uint8).mean(), rel=0.1
+    )

@@ -30,6 +30,10 @@ def test_a_box_of_the_top_or_the_bottom_is_completed_and_a_smaller_object_is_not
     assert completed(BOX.scaled(0.5, 0.5), BOX) == BOX.scaled(0.5, 0.5)
 
 
+def test_an_object_that_recedes_with_its_feet_in_place_is_no_part():
+    assert completed(Box(106, 130, 28, 70), BOX) == Box(106, 130, 28, 70)
+
+
 def test_what_stands_behind_covers_less_than_what_stands_in_front():
     assert cover(BOX, [BOX, BOX.moved(0, 50)]) == 0.5 > 2 * cover(BOX, [BOX.moved(0, -50)])
 

@@ -14,7 +14,9 @@ IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 POINT = "geometry_msgs/msg/Point"
-VECTOR = "geometry_msgs/msg/Vector3"
+QUATERNION = "geometry_msgs/msg/Quaternion"
+ODOMETRY = "nav_msgs/msg/Odometry"
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
 DETECTION = "vision_msgs/msg/Detection2D"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
 TRACK_STATUS = "cf_tracker_ros/msg/TrackStatus"
@@ -41,6 +43,9 @@ LAYOUTS = {
         "builtin_interfaces/Time last_seen"
     ),
     TRACK_STATUSES: "std_msgs/Header header; string selected_id; TrackStatus[] tracks",
+    "cf_tracker_ros/msg/CameraView": (
+        "std_msgs/Header header; geometry_msgs/Pose mount; bool from_tf; float64 half_field"
+    ),
 }
 
 
