@@ -95,9 +95,9 @@ class Flight:
             raise ValueError("the camera does not see the target; check its mount and --altitude")
         truth = simulator.truth()
         caption = f"{truth.distance:.1f} m, {self._activity}"
-        for colour, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
-            font = cv2.FONT_HERSHEY_SIMPLEX
-            cv2.putText(shot.image, caption, (8, 20), font, 0.5, colour, thickness, cv2.LINE_AA)
+        shot.image[:24] //= 3
+        font, white = cv2.FONT_HERSHEY_SIMPLEX, (255, 255, 255)
+        cv2.putText(shot.image, caption, (8, 17), font, 0.5, white, 1, cv2.LINE_AA)
         return Entry(truth, shot.target, box)
 
     def _on_twist(self, twist: Any) -> None:
