@@ -23,9 +23,9 @@ def hints(monkeypatch):
     """The detections that each update of a real tracker was given, and their frame."""
     given, update = [], Tracker.update
 
-    def recorded(self, image, stamp, detections, **more):
+    def recorded(self, image, stamp, detections, *rest, **more):
         given.append((list(detections), more["detected_in"]))
-        return update(self, image, stamp, detections, **more)
+        return update(self, image, stamp, detections, *rest, **more)
 
     monkeypatch.setattr(Tracker, "update", recorded)
     return given

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import rclpy
 from geometry_msgs.msg import Point, Twist, TwistStamped
+from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import GetParameters
 from std_srvs.srv import SetBool
 
@@ -167,6 +168,7 @@ def test_the_follower_is_launched_disabled_on_the_given_topics(launch, connect, 
         params_file=CONFIG / "follow_person.yaml",
         click="viewer/mouse_left",
         cmd_vel="autopilot/velocity",
+        odom="autopilot/odometry",
         stamped="true",
         frame_id="body",
     )
@@ -180,6 +182,8 @@ def test_the_follower_is_launched_disabled_on_the_given_topics(launch, connect, 
         "control", lambda: robot.ask(SetBool, "follow_node/enable", data=True).success and commands
     )
     assert commands[0].header.frame_id == "body"
+    odometry = robot.publisher(Odometry, "autopilot/odometry")
+    robot.wait("both nodes to read odometry", lambda: odometry.get_subscription_count() == 2)
     assert "unknown parameter" not in process.log()
 
 
