@@ -55,6 +55,13 @@ class Navigation:
             if parent == self.settings.fixed_frame and not self._has_topic:
                 self._add_from_tf(stamp, child, pose)
 
+    def reaches(self, stamp: int) -> bool:
+        """Whether the poses so far reach that stamp, so that later ones would change nothing."""
+        last = self.odometry.last
+        if last is None or last.stamp < stamp:
+            return False
+        return not self._tree.lags(self.camera_frame, self._body, stamp)
+
     def placement(self, stamp: int) -> Placement | None:
         """None if TF reaches the camera, but not at that time."""
         mount, from_tf = self.settings.mount, self._tree.joins(self.camera_frame, self._body)

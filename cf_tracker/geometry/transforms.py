@@ -48,6 +48,13 @@ class Transforms:
     def joins(self, frame: str, other: str) -> bool:
         return frame != other and self.lineage(frame)[-1] == self.lineage(other)[-1]
 
+    def lags(self, frame: str, other: str, stamp: int) -> bool:
+        """Whether a moving link that carries `frame`, and not `other`, ends before `stamp`."""
+        links = (
+            self._links.get(each) for each in self.lineage(frame) if each not in self.lineage(other)
+        )
+        return any(isinstance(link, Trail) and link.stamps[-1] < stamp for link in links)
+
     def pose(self, frame: str, other: str, stamp: int) -> Pose | None:
         """Of a frame in another that it `joins`; None if a link is not known at that time."""
         common = next(each for each in self.lineage(frame) if each in self.lineage(other))

@@ -85,7 +85,7 @@ class Inputs:
         self._turns = itertools.cycle(self.by_name.values())
 
     def poll_poses(self) -> None:
-        """Call before each image, and regularly."""
+        """Call with each image, and regularly."""
         self.by_name["odom"].subscription.poll()
         self.by_name["tf"].subscription.poll()
 

@@ -147,13 +147,18 @@ class TrackerNode(LifecycleNode):
     def _on_image(self, message: Any) -> None:
         assert self._relay is not None
         assert self._inputs is not None
-        arrival = time.monotonic()
-        self._inputs.poll_poses()
+        arrival, stamp = time.monotonic(), stamp_from(message.header.stamp)
+        # An image is usually older than the poses that are waiting, which can then follow it.
+        posed = self._relay.pipeline.navigation.reaches(stamp)
+        if not posed:
+            self._inputs.poll_poses()
         if not self._relay.on_image(message, arrival):
             self._diagnostics.count_out_of_order()
             return
         self._status_at = time.monotonic()
-        self._diagnostics.count_frame(stamp_from(message.header.stamp), self._status_at - arrival)
+        self._diagnostics.count_frame(stamp, self._status_at - arrival)
+        if posed:
+            self._inputs.poll_poses()
         self._tracking_services.wake()
         self._debug_image.publish_if_due(self._relay, self._settings.debug_image_rate)
 

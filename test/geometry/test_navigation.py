@@ -84,6 +84,7 @@ def test_the_pose_is_interpolated_at_the_images_stamp(rate, seconds):
 def test_late_odometry_gives_no_pose_and_is_named():
     navigation = navigation_with()
     navigation.add_odometry(reading(0))
+    assert not navigation.reaches(at(0.25))
     assert navigation.placement(at(0.25)).pose is None
     assert "0.25 s older than the image" in navigation.problems(at(0.25))["odom"]
     assert navigation.problems(at(9)) == {}
@@ -121,6 +122,9 @@ def test_tf_alone_gives_the_vehicle_and_a_gimbal():
     assert placement.from_tf
     assert_same(placement.mount, mount)
     assert_same(placement.pose, circling(0.51) @ Pose((0.0, 0.0, 0.2)) @ mount)
+    assert navigation.reaches(at(0.98))
+    navigation.add_transform("odom", "footprint", at(1), lambda: circling(1))
+    assert not navigation.reaches(at(1))
     assert navigation.placement(at(2)) is None
     assert "no transform to camera" in navigation.problems(at(2))["tf"]
 
